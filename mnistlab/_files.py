@@ -1,0 +1,77 @@
+"""Opening files with errors that help, and writing them all or nothing."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from mnistlab.errors import FileError, SettingError
+
+PathLike = str | os.PathLike[str]
+
+
+def as_path(path: PathLike) -> Path:
+    """Return a `Path`, with a leading `~` expanded as a shell would."""
+    if not isinstance(path, str | os.PathLike):
+        raise SettingError(f"Expected the path of a file or folder, not {type(path).__name__}.")
+    if "\0" in os.fspath(path):
+        raise SettingError("That text holds a zero byte, so it is no path. Pass data as bytes.")
+    return Path(os.path.expanduser(path))
+
+
+def open_file(path: PathLike) -> BinaryIO:
+    """Open a file for reading bytes."""
+    path = as_path(path)
+    if os.path.isdir(path):
+        raise FileError(f"{path} is a folder, where a file is wanted. Name a file inside it.")
+    try:
+        return path.open("rb")
+    except FileNotFoundError:
+        raise FileError(f"There is no file {path}. Check its spelling and its folder.") from None
+    except OSError as error:
+        raise FileError(f"Cannot open {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path beside `path`, which takes its place only if the block succeeds.
+
+    A crash or a full disk therefore leaves the old file whole. The block may make a file or a
+    folder there.
+    """
+    path = as_path(path)
+    target = path.resolve()  # Write through a link, rather than replace the link itself.
+    scratch = target.parent / f".mnistlab-{os.urandom(6).hex()}.part"
+    try:
+        yield scratch
+        if target.is_file():
+            shutil.copymode(target, scratch)
+        os.replace(scratch, target)
+    except FileError:
+        raise
+    except OSError as error:
+        raise FileError(
+            f"Cannot write {path}: {error.strerror or error}. Check that its folder exists, that "
+            "you may write there, and that no other program has the file open."
+        ) from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        with suppress(OSError):
+            scratch.unlink()
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """Yield a binary file whose content appears at `path` whole, or not at all."""
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Write UTF-8 text, whatever this system's default encoding is."""
+    with writing(path) as file:
+        file.write(text.encode("utf-8", errors="replace"))

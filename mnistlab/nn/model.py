@@ -1,0 +1,163 @@
+"""The multilayer perceptron: linear layers with an activation between each pair."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from mnistlab._files import PathLike
+from mnistlab._limits import enough_memory
+from mnistlab.backend import Array, Backend, get_backend, to_host
+from mnistlab.errors import SettingError, require_choice, require_fraction, require_whole
+from mnistlab.nn import saving
+from mnistlab.nn._views import InPlace
+from mnistlab.nn.inputs import as_rows
+from mnistlab.nn.layers import ACTIVATIONS, Dropout, Layer, Linear
+from mnistlab.nn.loss import softmax
+
+_PREDICTION_BATCH = 1024  # Bounds the memory that predicting takes, however many images there are.
+
+
+class MLP:
+    """A network with the given layer sizes, such as [784, 256, 128, 10].
+
+    All weights and biases live in one flat vector, `parameters`, and their slopes in another,
+    `gradients`. The layers hold views into both.
+
+    The first training run sets `input_mean`, the average image that is subtracted from every
+    input, and records the data's `image_shape` and `class_names`.
+    """
+
+    parameters, gradients, input_mean = InPlace(), InPlace(), InPlace()
+
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        activation: str = "relu",
+        dropout: float = 0.0,
+        seed: int = 0,
+        backend: str | Backend = "numpy",
+        *,
+        dtype: str = "float32",
+    ) -> None:
+        if np.ndim(sizes) != 1 or len(sizes) < 2:
+            raise SettingError(f"sizes must run from inputs to classes, as [784, 10]: {sizes!r}.")
+        for size in sizes:
+            require_whole("Each layer size", size, least=1)
+        require_choice("activation", activation, ACTIVATIONS)
+        require_fraction("dropout", dropout)
+        require_whole("seed", seed, least=0)
+        require_choice("dtype", dtype, ("float32", "float64"))
+
+        self.sizes = tuple(int(size) for size in sizes)
+        self.activation, self.dropout, self.seed = activation, float(dropout), int(seed)
+        self.backend, self.dtype = get_backend(backend), dtype
+        self.class_names = tuple(str(label) for label in range(self.sizes[-1]))
+        self.image_shape: tuple[int, ...] | None = None
+
+        with enough_memory(f"a network of sizes {self.sizes}"):
+            self.parameters = self.backend.to_device(self._initial_parameters())
+            self.gradients = self.backend.xp.zeros_like(self.parameters)
+        self.input_mean = self.backend.xp.zeros(self.sizes[0], dtype=dtype)
+        self.layers = self._build_layers()
+
+    def _initial_parameters(self) -> np.ndarray:
+        """Random weights, sized so that signals neither grow nor fade from layer to layer."""
+        generator = np.random.default_rng(self.seed)  # numpy's, so every backend starts alike.
+        gain = 2 if self.activation == "relu" else 1  # ReLU discards half of its input.
+        pieces = []
+        for inputs, outputs in pairwise(self.sizes):
+            weights = generator.standard_normal(inputs * outputs) * math.sqrt(gain / inputs)
+            pieces += [weights, np.zeros(outputs)]
+        return np.concatenate(pieces, dtype=self.dtype)
+
+    def _build_layers(self) -> tuple[Layer, ...]:
+        generator = self.backend.xp.random.default_rng(self.seed)
+        layers: list[Layer] = []
+        start = 0
+        for inputs, outputs in pairwise(self.sizes):
+            if layers:
+                layers.append(ACTIVATIONS[self.activation]())
+                if self.dropout:
+                    layers.append(Dropout(self.dropout, generator))
+            share = slice(start, start + inputs * outputs + outputs)
+            layers.append(Linear(inputs, outputs, self.parameters[share], self.gradients[share]))
+            start = share.stop
+        return tuple(layers)
+
+    @property
+    def linear_layers(self) -> list[Linear]:
+        """The layers that have weights, first to last."""
+        return [layer for layer in self.layers if isinstance(layer, Linear)]
+
+    def prepare(self, rows: Array) -> Array:
+        """Scale and centre (batch, inputs) pixels that are already on the model's device."""
+        x = rows.astype(self.dtype)
+        if rows.dtype == np.uint8:
+            x *= 1 / 255
+        x -= self.input_mean
+        return x
+
+    def forward(self, x: Array, training: bool = False) -> Array:
+        """Prepared inputs (batch, inputs) to one score for each class (batch, classes)."""
+        for layer in self.layers:
+            x = layer.forward(x, training)
+        return x
+
+    def backward(self, grad_logits: Array) -> None:
+        """Fill `gradients`, by passing the loss's slope back through the last `forward`."""
+        gradient = grad_logits
+        for layer in reversed(self.layers):
+            layer.backward_parameters(gradient)
+            # Nobody needs the slope for the pixels, and it would cost a third of the step.
+            if layer is not self.layers[0]:
+                gradient = layer.backward_input(gradient)
+
+    def logits(self, images: Array) -> np.ndarray:
+        """Scores (count, classes) for uint8 images or features in 0..1; one image counts as 1."""
+        rows = as_rows(images, self.sizes[0], self.image_shape)
+        scores = np.empty((len(rows), self.sizes[-1]), dtype=self.dtype)
+        for start in range(0, len(rows), _PREDICTION_BATCH):
+            batch = slice(start, start + _PREDICTION_BATCH)
+            scores[batch] = to_host(self.forward(self.prepare(self.backend.to_device(rows[batch]))))
+        return scores
+
+    def predict_proba(self, images: Array) -> np.ndarray:
+        """The probability of each class for each image: (count, classes)."""
+        return np.asarray(softmax(self.logits(images)))
+
+    def predict(self, images: Array) -> np.ndarray:
+        """The most probable class for each image: (count,)."""
+        return np.asarray(self.logits(images).argmax(axis=1))
+
+    def save(self, path: PathLike) -> None:
+        """Write the model as a safetensors file, whole or not at all."""
+        saving.write_model(path, self.__getstate__())
+
+    @classmethod
+    def load(cls, path: PathLike, backend: str | Backend = "numpy") -> Self:
+        """Read a model that `save` wrote."""
+        model = cls.__new__(cls)
+        model.__setstate__(saving.read_model(path) | {"backend": backend})
+        return model
+
+    # Copying each array on its own would cut the layers' views loose from the flat vectors.
+    # So `copy`, `pickle` and `load` all build a new model, and pour the numbers into it.
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: getattr(self, name) for name in (*saving.SETTINGS, "backend")}
+        return state | {name: to_host(getattr(self, name)) for name in ("parameters", "input_mean")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        arguments = [state[name] for name in ("sizes", "activation", "dropout", "seed", "backend")]
+        MLP.__init__(self, *arguments, dtype=state["dtype"])
+        for name in ("parameters", "input_mean", "class_names", "image_shape"):
+            setattr(self, name, state[name])
+
+    def __repr__(self) -> str:
+        return (
+            f"MLP({list(self.sizes)}, activation={self.activation!r}, dropout={self.dropout}, "
+            f"backend={self.backend.name!r})"
+        )

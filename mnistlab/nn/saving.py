@@ -1,0 +1,124 @@
+"""The model file: safetensors, which holds only numbers and text, so opening one runs no code.
+
+Tensors are `layers.N.weights` (inputs, outputs), `layers.N.bias` and `input_mean`. The metadata
+has `format`, `format_version`, and `settings` as JSON.
+"""
+
+import json
+import math
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from mnistlab._files import PathLike, as_path, open_file, writing
+from mnistlab._limits import enough_memory, limits
+from mnistlab.errors import DataError
+from mnistlab.nn.layers import ACTIVATIONS
+
+FORMAT = "mnistlab.MLP"
+FORMAT_VERSION = 1
+SETTINGS = ("sizes", "activation", "dropout", "seed", "dtype", "class_names", "image_shape")
+
+
+def write_model(path: PathLike, state: dict[str, Any]) -> None:
+    """Write a model's state, as `MLP.__getstate__` gives it."""
+    tensors = {"input_mean": state["input_mean"]}
+    start = 0
+    for name, shape in _parameter_shapes(state["sizes"]).items():
+        tensors[name] = state["parameters"][start : start + math.prod(shape)].reshape(shape)
+        start += math.prod(shape)
+    settings = {name: state[name] for name in SETTINGS}
+    if problem := _problem(settings, tensors):  # Never write a file that would not open again.
+        raise DataError(f"This model cannot be saved: {problem}.")
+    metadata = {
+        "format": FORMAT,
+        "format_version": str(FORMAT_VERSION),
+        "preprocessing": "pixels / 255 - input_mean",
+        "settings": json.dumps(settings),
+    }
+    with writing(path) as file:
+        file.write(safetensors.numpy.save(tensors, metadata))
+
+
+def read_model(path: PathLike) -> dict[str, Any]:
+    """Read and check a model's state."""
+    path = as_path(path)
+    with open_file(path) as file:
+        head = file.read(9)
+    limits.enforce("unpacked_bytes", path.stat().st_size, str(path))
+    if head[8:] != b"{" and head.startswith((b"\x80", b"PK")):
+        raise DataError(
+            f"{path} looks like a pickle or a PyTorch checkpoint. Those are not opened, because "
+            "loading one can run any code. Use a file written by model.save."
+        )
+    try:
+        with enough_memory(str(path)), safetensors.safe_open(path, framework="numpy") as content:
+            metadata = content.metadata() or {}
+            _check_format(str(path), metadata)
+            tensors = {name: content.get_tensor(name) for name in content.keys()}  # noqa: SIM118
+        stored = json.loads(metadata["settings"])
+        settings = {name: stored[name] for name in SETTINGS}
+        problem = _problem(settings, tensors)
+    except DataError:
+        raise
+    except (safetensors.SafetensorError, ValueError, TypeError, KeyError, AttributeError) as error:
+        problem = f"{type(error).__name__}: {error}"
+    except RecursionError:
+        problem = "its settings are nested too deeply"
+    if problem:
+        raise DataError(
+            f"{path} is damaged or is not a model file ({problem}). "
+            "Copy it again, or train and save a new model."
+        )
+    pieces = [tensors[name].reshape(-1) for name in _parameter_shapes(settings["sizes"])]
+    return settings | {
+        "parameters": np.concatenate(pieces),
+        "input_mean": tensors["input_mean"],
+        "class_names": tuple(settings["class_names"]),
+        "image_shape": settings["image_shape"] and tuple(settings["image_shape"]),
+    }
+
+
+def _parameter_shapes(sizes: list[int]) -> dict[str, tuple[int, ...]]:
+    """The name and shape of each tensor, in the order of the flat parameter vector."""
+    shapes: dict[str, tuple[int, ...]] = {}
+    for number, (inputs, outputs) in enumerate(pairwise(sizes)):
+        shapes[f"layers.{number}.weights"] = (inputs, outputs)
+        shapes[f"layers.{number}.bias"] = (outputs,)
+    return shapes
+
+
+def _check_format(name: str, metadata: dict[str, str]) -> None:
+    if metadata.get("format") != FORMAT:
+        raise DataError(f"{name} is a safetensors file, but not one written by model.save.")
+    if int(metadata["format_version"]) > FORMAT_VERSION:
+        raise DataError(
+            f"{name} has format version {metadata['format_version']}, and this mnistlab reads up "
+            f"to {FORMAT_VERSION}. Upgrade mnistlab."
+        )
+
+
+def _problem(settings: dict[str, Any], tensors: dict[str, np.ndarray]) -> str | None:
+    """Say how the settings and tensors fail to describe one usable network, if they do."""
+    sizes, names, image = settings["sizes"], settings["class_names"], settings["image_shape"]
+    if len(sizes) < 2 or not all(type(size) is int and size > 0 for size in sizes):
+        return "its layer sizes make no sense"
+    expected = _parameter_shapes(sizes) | {"input_mean": (sizes[0],)}
+    if {name: tensor.shape for name, tensor in tensors.items()} != expected:
+        return f"its tensors do not fit the layer sizes {sizes}"
+    if any(tensor.dtype.name != settings["dtype"] for tensor in tensors.values()):
+        return f"its tensors are not all {settings['dtype']}"
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        return "its weights hold NaN or infinity"
+    if settings["activation"] not in ACTIVATIONS:
+        return f"its activation {settings['activation']!r} is unknown"
+    if len(names) != sizes[-1] or not all(isinstance(name, str) for name in names):
+        return f"it needs {sizes[-1]} class names, as text"
+    if image is not None and (
+        [type(side) for side in image] != [int, int] or math.prod(image) != sizes[0]
+    ):
+        return f"its image shape {image} does not fit {sizes[0]} inputs"
+    return None

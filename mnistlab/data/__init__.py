@@ -1,0 +1,8 @@
+"""Images with their labels: the `Dataset`, and the ways to get one."""
+
+from mnistlab.data.bundled import mnist_file
+from mnistlab.data.dataset import Batch, Dataset, read_example
+from mnistlab.data.loading import load
+from mnistlab.data.splits import Splits
+
+__all__ = ["Batch", "Dataset", "Splits", "load", "mnist_file", "read_example"]

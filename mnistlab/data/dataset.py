@@ -1,0 +1,187 @@
+"""The `Dataset`: images, their labels, and the ids that say where each came from."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from mnistlab.backend import Array, Backend, get_backend
+from mnistlab.data.arrays import Scale, as_features, as_images, as_labels, pixel_range
+from mnistlab.errors import DataError, OutOfRangeError, SettingError, require_index, require_whole
+from mnistlab.idx import Header, open_idx, read_idx
+from mnistlab.idx.unwrap import Source, name_of
+
+
+class Batch(NamedTuple):
+    """A few examples. `features` and `labels` are on the chosen backend; `ids` on the host."""
+
+    features: Array
+    labels: Array
+    ids: np.ndarray
+
+
+class Dataset:
+    """Images of shape (count, height, width), as stored, and an int64 label for each.
+
+    `ids` are the examples' positions in the original data, and follow them through every split
+    and shuffle. `pad=True` accepts a list of images of unequal size, and adds zeros to the
+    right and below.
+    """
+
+    def __init__(
+        self,
+        images: Any,
+        labels: Any,
+        class_names: Sequence[str] | None = None,
+        *,
+        pad: bool = False,
+    ) -> None:
+        self.images, self.labels = as_images(images, pad), as_labels(labels)
+        if len(self.images) != len(self.labels):
+            raise DataError(
+                f"There are {len(self.images):,} images but {len(self.labels):,} labels. "
+                "Each image needs exactly one."
+            )
+        classes = int(self.labels.max(initial=-1)) + 1
+        self.class_names = tuple(map(str, range(classes) if class_names is None else class_names))
+        if len(self.class_names) < classes:
+            raise DataError(
+                f"The labels run up to {classes - 1}, so they need {classes} class names, "
+                f"not {len(self.class_names)}."
+            )
+        self.ids = np.arange(len(self.labels))
+
+    @classmethod
+    def from_idx(cls, images_source: Source, labels_source: Source) -> Self:
+        """Read a file of images and a file of labels."""
+        images, labels = read_idx(images_source), read_idx(labels_source)
+        headers = Header(images.dtype, images.shape), Header(labels.dtype, labels.shape)
+        check_pair(images_source, headers[0], labels_source, headers[1])
+        return cls(images, class_column(labels))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, index: int) -> tuple[np.ndarray, int]:
+        """One (image, label), unscaled."""
+        index = require_index(index, len(self), "the dataset")
+        return self.images[index], int(self.labels[index])
+
+    def features(
+        self,
+        layout: str = "flat",
+        dtype: Any = "float32",
+        scale: Scale = True,
+        backend: str | Backend = "numpy",
+    ) -> Array:
+        """All the images, ready for a network.
+
+        `layout` is flat, nhw, nchw or nhwc. `scale` is True (to 0..1), False (as stored), or
+        the (low, high) pixel values that become 0 and 1.
+        """
+        return get_backend(backend).to_device(as_features(self.images, layout, dtype, scale))
+
+    def batches(
+        self,
+        batch_size: int,
+        seed: int | None = None,
+        *,
+        layout: str = "flat",
+        dtype: Any = "float32",
+        scale: Scale = True,
+        backend: str | Backend = "numpy",
+    ) -> Iterator[Batch]:
+        """Every example once, shuffled if there is a seed. The last batch may be short."""
+        require_whole("batch_size", batch_size, least=1)
+        device = get_backend(backend)
+        order = np.arange(len(self)) if seed is None else _generator(seed).permutation(len(self))
+        if scale is True:
+            scale = pixel_range(self.images, scale)  # Refuse bad pixels now, not halfway through.
+
+        def batch(chosen: np.ndarray) -> Batch:
+            features = device.to_device(as_features(self.images[chosen], layout, dtype, scale))
+            return Batch(features, device.to_device(self.labels[chosen]), self.ids[chosen])
+
+        starts = range(0, len(self), batch_size)
+        return (batch(order[start : start + batch_size]) for start in starts)
+
+    def subset(self, which: Any) -> Self:
+        """The examples picked by a slice, an array of positions, or a boolean mask."""
+        try:
+            chosen = np.atleast_1d(np.arange(len(self))[which])
+        except IndexError as error:
+            raise OutOfRangeError(
+                f"Cannot pick those from {len(self):,} examples: {error}"
+            ) from None
+        part = type(self)(self.images[chosen], self.labels[chosen], self.class_names)
+        part.ids = self.ids[chosen]
+        return part
+
+    def sample(self, count: int, seed: int = 0) -> Self:
+        """Up to `count` random examples, with every class present and in proportion."""
+        require_whole("count", count, least=0)
+        return self.subset(self._fair_order(seed, every_class_first=True)[:count])
+
+    def split(self, count: int, seed: int = 0) -> tuple[Self, Self]:
+        """Set `count` random examples aside: returns (the rest, those), classes in proportion."""
+        require_whole("The number of examples to set aside", count, least=1)
+        if count >= len(self):
+            raise SettingError(f"Setting {count:,} of {len(self):,} aside leaves none to train on.")
+        order = self._fair_order(seed, every_class_first=False)
+        return self.subset(np.sort(order[count:])), self.subset(np.sort(order[:count]))
+
+    def _fair_order(self, seed: int, every_class_first: bool) -> np.ndarray:
+        """A shuffle whose every beginning holds the classes in proportion."""
+        shuffled = _generator(seed).permutation(len(self))
+        labels = self.labels[shuffled]
+        counts = np.bincount(labels)
+        place_in_class = np.empty(len(self))
+        firsts = np.repeat(counts.cumsum() - counts, counts)
+        place_in_class[labels.argsort(kind="stable")] = np.arange(len(self)) - firsts
+        share = (place_in_class + (0 if every_class_first else 0.5)) / counts[labels]
+        return shuffled[share.argsort(kind="stable")]
+
+    def __repr__(self) -> str:
+        count, height, width = self.images.shape
+        return f"Dataset({count:,} images of {height} x {width}, {len(self.class_names)} classes)"
+
+
+def _generator(seed: int) -> np.random.Generator:
+    require_whole("seed", seed, least=0)
+    return np.random.default_rng(seed)
+
+
+def read_example(images_source: Source, labels_source: Source, index: int) -> tuple[Array, int]:
+    """One (image, label) straight from two IDX files. Of plain files, nothing else is read."""
+    with open_idx(images_source) as images, open_idx(labels_source) as labels:
+        check_pair(images_source, images.header, labels_source, labels.header)
+        return images[index], int(np.ravel(labels[index])[0])
+
+
+def class_column(array: np.ndarray) -> np.ndarray:
+    """QMNIST's labels are a table about each digit, with the class in its first column."""
+    return array[:, 0] if array.ndim == 2 else array
+
+
+def holds_labels(header: Header) -> bool:
+    """Whether a file has the shape of labels: a list, one column, or QMNIST's int32 table."""
+    table = header.shape[1:] == (8,) and header.dtype == np.int32
+    return len(header.shape) == 1 or header.shape[1:] == (1,) or table
+
+
+def holds_images(header: Header) -> bool:
+    """Whether a file has the shape of grey images, with or without a channel axis."""
+    return len(header.shape) == 3 or (len(header.shape) == 4 and 1 in header.shape[1::2])
+
+
+def check_pair(
+    images_source: Source, images: Header, labels_source: Source, labels: Header
+) -> None:
+    """Refuse two files that are not images with their labels."""
+    both = f"{name_of(images_source)} holds {images}, and {name_of(labels_source)} holds {labels}"
+    if holds_labels(images) and holds_images(labels):
+        raise DataError(f"The images and labels are swapped: {both}. Give the images first.")
+    if not (holds_images(images) and holds_labels(labels)):
+        raise DataError(f"Expected images (count, height, width) and labels (count,), but {both}.")
+    if images.shape[0] != labels.shape[0]:
+        raise DataError(f"The counts differ: {both}. Check that both are from the same split.")

@@ -1,0 +1,63 @@
+"""A dataset as it is published: a training split, a test split, or both."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from mnistlab.data.dataset import Dataset
+from mnistlab.errors import DataError
+
+
+class Splits(Mapping[str, Dataset]):
+    """What `load` returns. Use `.train` and `.test`, or treat it as a dictionary of the two."""
+
+    def __init__(
+        self,
+        name: str,
+        datasets: Mapping[str, Dataset],
+        class_names: Sequence[str] = (),
+        credit: str = "",
+    ) -> None:
+        self.name, self.credit = name, credit
+        self._datasets = {
+            split: datasets[split] for split in ("train", "test") if split in datasets
+        }
+        if len(shapes := {dataset.images.shape[1:] for dataset in self.values()}) > 1:
+            raise DataError(f"The splits of {name} have images of different sizes: {shapes}.")
+        # One split may lack the last class, but both must agree on what the classes are.
+        longest = max((dataset.class_names for dataset in self.values()), key=len, default=())
+        self.class_names = tuple(class_names) or longest
+        if len(self.class_names) < len(longest):
+            raise DataError(f"{name} has {len(longest)} classes, but names {len(class_names)}.")
+        for dataset in self.values():
+            dataset.class_names = self.class_names
+
+    @property
+    def train(self) -> Dataset:
+        """The examples to learn from."""
+        return self._require("train")
+
+    @property
+    def test(self) -> Dataset:
+        """The examples kept back for the final score."""
+        return self._require("test")
+
+    def _require(self, split: str) -> Dataset:
+        if split not in self._datasets:
+            other = "test" if split == "train" else "train"
+            raise DataError(
+                f"{self.name} has no {split} split, only a {other} split. Add the {split} files, "
+                f"or divide what there is: rest, held_out = data.{other}.split(count)."
+            )
+        return self._datasets[split]
+
+    def __getitem__(self, split: str) -> Dataset:
+        return self._datasets[split]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._datasets)
+
+    def __len__(self) -> int:
+        return len(self._datasets)
+
+    def __repr__(self) -> str:
+        splits = ", ".join(f"{split}={dataset}" for split, dataset in self.items())
+        return f"Splits({self.name!r}, {splits})"

@@ -1,0 +1,27 @@
+"""Make nbval run a lesson as a learner's Jupyter does."""
+
+import shutil
+import tempfile
+
+import nbval.kernel
+import nbval.plugin
+
+
+class LearnersKernel(nbval.kernel.RunningKernel):
+    def __init__(self, kernel_name, cwd=None, **options):
+        # Lessons write files beside themselves, and read earlier lessons. Give them a copy.
+        self.folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        shutil.copytree(cwd, self.folder.name, dirs_exist_ok=True)
+        super().__init__(kernel_name, cwd=self.folder.name, **options)
+
+    def execute_cell_input(self, cell_input, allow_stdin=None):
+        # IPython looks in its history for the semicolon that hides a cell's last value, and
+        # nbval turns history off. Every plot would then print an Axes that no learner sees.
+        return self.kc.execute(cell_input, allow_stdin=allow_stdin, stop_on_error=False)
+
+    def stop(self):
+        super().stop()
+        self.folder.cleanup()
+
+
+nbval.plugin.RunningKernel = LearnersKernel

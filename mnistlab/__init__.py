@@ -1,0 +1,78 @@
+"""From the first byte of an MNIST file to a neural network that reads your handwriting.
+
+import mnistlab as ml
+
+data = ml.load()
+model = ml.MLP([784, 256, 128, 10])
+ml.train(model, data.train)
+print(ml.evaluate(model, data.test).accuracy)
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from mnistlab._limits import limits
+from mnistlab.data import Dataset, Splits, load, mnist_file, read_example
+from mnistlab.errors import MnistlabError
+from mnistlab.evaluation import Evaluation, evaluate
+from mnistlab.idx import open_idx, read_header, read_idx, write_idx
+from mnistlab.nn import MLP, SGD, Adam, check_gradients
+from mnistlab.training import History, train, training_steps
+
+if TYPE_CHECKING:
+    from mnistlab import plots
+    from mnistlab.exercises import (
+        check,
+        hint,
+        or_reference,
+        progress,
+        recall,
+        show_source,
+        solution,
+    )
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "MLP",
+    "SGD",
+    "Adam",
+    "Dataset",
+    "Evaluation",
+    "History",
+    "MnistlabError",
+    "Splits",
+    "check",
+    "check_gradients",
+    "evaluate",
+    "hint",
+    "limits",
+    "load",
+    "mnist_file",
+    "open_idx",
+    "or_reference",
+    "plots",
+    "progress",
+    "read_example",
+    "read_header",
+    "read_idx",
+    "recall",
+    "show_source",
+    "solution",
+    "train",
+    "training_steps",
+    "write_idx",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Load the heavier parts on first use, so that importing mnistlab stays quick."""
+    if name in ("plots", "widgets"):
+        return importlib.import_module(f"mnistlab.{name}")
+    if name in ("check", "hint", "or_reference", "progress", "recall", "show_source", "solution"):
+        return getattr(importlib.import_module("mnistlab.exercises"), name)
+    raise AttributeError(f"module 'mnistlab' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

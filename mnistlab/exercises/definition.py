@@ -1,0 +1,132 @@
+"""What an exercise is: a reference solution, inputs to try, hints, and known wrong versions."""
+
+import difflib
+import importlib
+import inspect
+import pkgutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
+
+from mnistlab.errors import SettingError
+
+Function = Callable[..., Any]
+Decorated = TypeVar("Decorated", bound=Function)
+
+
+class Probe:
+    """Arguments to try an answer on. List an exercise's probes from the smallest up.
+
+    An `edge` probe is a hard case, such as huge scores or a damaged file. It counts towards
+    passing, but a basic mistake is recognised whatever the answer does there. `note` is shown
+    with a failure, to say what is special about the input.
+    """
+
+    def __init__(self, *arguments: Any, edge: bool = False, note: str = "") -> None:
+        self.arguments, self.edge, self.note = arguments, edge, note
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong version of an exercise, with what to tell a learner whose answer behaves like it."""
+
+    name: str
+    explanation: str
+    version: Function
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """One function for the learner to write. See `exercise` for the fields."""
+
+    name: str
+    lesson: str
+    reference: Function
+    probes: Sequence[Probe]
+    hints: Sequence[str]
+    observe: Function | None
+    changes_input: bool
+    tolerance: float
+    mistakes: list[Mistake] = field(default_factory=list)
+
+
+_exercises: dict[str, Exercise] = {}
+
+
+def exercise(
+    lesson: str,
+    probes: Sequence[Probe],
+    hints: Sequence[str],
+    *,
+    observe: Function | None = None,
+    changes_input: bool = False,
+    tolerance: float = 1e-4,
+) -> Callable[[Decorated], Decorated]:
+    """Declare the decorated function to be the reference for an exercise of the same name.
+
+    An answer passes if, on every probe, it returns what the reference returns or raises the
+    type of error that it raises. Where many results are right (a shuffle, random weights), give
+    `observe(function, *arguments)`: it calls the function and returns a dictionary of facts
+    about what happened, and the facts are compared instead. `changes_input` lets the answer
+    work in place and return nothing.
+    """
+
+    def declare(reference: Decorated) -> Decorated:
+        name = reference.__name__
+        if name in _exercises and _exercises[name].lesson != lesson:
+            raise SettingError(f"{_exercises[name].lesson} already has an exercise called {name}.")
+        if not probes or not hints:
+            raise SettingError(f"The exercise {name} needs at least one probe and one hint.")
+        settings = observe, changes_input, tolerance
+        _exercises[name] = Exercise(name, lesson, reference, probes, hints, *settings)
+        return reference
+
+    return declare
+
+
+def mistake(target: Function | str, name: str) -> Callable[[Decorated], Decorated]:
+    """Declare the decorated function to be a wrong version of an exercise.
+
+    Its docstring is the explanation that the learner reads. A mistake that comes in several
+    forms is declared again under the same name, and then the docstring may be left out.
+    """
+
+    def declare(version: Decorated) -> Decorated:
+        known = find(target).mistakes
+        earlier = next((other.explanation for other in known if other.name == name), "")
+        explanation = " ".join((inspect.getdoc(version) or earlier).split())
+        if not explanation:
+            raise SettingError(f"The mistake {name!r} needs a docstring that explains it.")
+        known.append(Mistake(name, explanation, version))
+        return version
+
+    return declare
+
+
+def find(target: Function | str) -> Exercise:
+    """The exercise with this name, or with this function's name."""
+    name = target if isinstance(target, str) else getattr(target, "__name__", None)
+    if name is None:
+        raise SettingError(
+            f"Expected a function, not {type(target).__name__}. Pass the function itself, "
+            "without calling it: check(softmax)."
+        )
+    if name not in _exercises and name not in all_exercises():
+        close = difflib.get_close_matches(name, _exercises, n=1)
+        advice = f"Did you mean {close[0]}?" if close else "Keep the name that the lesson gave it."
+        raise SettingError(f"There is no exercise called {name}. {advice}")
+    return _exercises[name]
+
+
+def all_exercises() -> dict[str, Exercise]:
+    """Every exercise by name, in the order of the course."""
+    _import_lessons()
+    return dict(sorted(_exercises.items(), key=lambda item: item[1].lesson))
+
+
+@cache
+def _import_lessons() -> None:
+    package = importlib.import_module("mnistlab.exercises.lessons")
+    for module in pkgutil.iter_modules(package.__path__):
+        importlib.import_module(f"{package.__name__}.{module.name}")

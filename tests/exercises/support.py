@@ -1,0 +1,71 @@
+"""What the tests of each lesson's exercises share.
+
+A lesson's test module lists answers written afresh, with `answers.right(...)` and
+`answers.wrong(...)`, and ends with `TestAnswers = answers.tests()`.
+"""
+
+from collections import Counter
+
+import pytest
+
+import mnistlab as ml
+from mnistlab.classroom.copies import lessons
+from mnistlab.exercises.definition import all_exercises
+from mnistlab.exercises.earlier import definitions_in
+
+
+def notebook_solutions(lesson):
+    """The worked notebook's functions, with references standing in for those it recalls."""
+    namespace = definitions_in(lessons()[lesson])
+    for name, exercise in all_exercises().items():
+        if exercise.lesson < lesson:
+            namespace.setdefault(name, exercise.reference)
+    return namespace
+
+
+class Answers:
+    def __init__(self, lesson):
+        self.lesson, self.rights, self.wrongs = lesson, [], []
+
+    def right(self, exercise):
+        return lambda function: self.rights.append((exercise, function))
+
+    def wrong(self, exercise, mistake):
+        return lambda function: self.wrongs.append((exercise, mistake, function))
+
+    def tests(self):
+        lesson, rights, wrongs = self.lesson, self.rights, self.wrongs
+        exercises = {name: e for name, e in all_exercises().items() if e.lesson == lesson}
+
+        class Tests:
+            @pytest.mark.parametrize("name", exercises)
+            def test_the_notebooks_solution_passes(self, name):
+                result = ml.check(notebook_solutions(lesson)[name])
+                assert result.passed, result.message
+
+            @pytest.mark.parametrize("name", exercises)
+            def test_the_shown_solution_passes_when_typed_into_the_lesson(self, name):
+                namespace = notebook_solutions(lesson)
+                exec(ml.solution(name).text.strip("`").removeprefix("python"), namespace)
+                result = ml.check(namespace[name])
+                assert result.passed, result.message
+
+            @pytest.mark.parametrize(("name", "answer"), rights, ids=[name for name, _ in rights])
+            def test_other_right_answers_pass(self, name, answer):
+                result = ml.check(answer, name)
+                assert result.passed, result.message
+
+            @pytest.mark.parametrize(
+                ("name", "mistake", "answer"), wrongs, ids=[f"{n}: {m}" for n, m, _ in wrongs]
+            )
+            def test_each_mistake_gets_its_own_diagnosis(self, name, mistake, answer):
+                result = ml.check(answer, name)
+                assert (result.passed, result.mistake) == (False, mistake), result.message
+
+            def test_every_exercise_and_mistake_is_covered(self):
+                counts = Counter(name for name, _ in rights)
+                assert [name for name in exercises if counts[name] < 2] == []
+                known = {(name, m.name) for name, e in exercises.items() for m in e.mistakes}
+                assert known == {(name, mistake) for name, mistake, _ in wrongs}
+
+        return Tests

@@ -1,0 +1,89 @@
+"""What nbval does not see: cells that never ran, sizes, leaked paths, and the cells' roles."""
+
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from mnistlab.classroom.copies import lessons, student_copy
+from mnistlab.exercises.definition import all_exercises
+from mnistlab.exercises.result import RECORD_TYPE
+
+each_lesson = pytest.mark.parametrize("lesson", lessons())
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def worked(lesson):
+    return nbformat.read(lessons()[lesson], as_version=4)
+
+
+def exercises_of(lesson):
+    return [name for name, exercise in all_exercises().items() if exercise.lesson == lesson]
+
+
+def outcomes(notebook):
+    outputs = [output.get("data", {}) for cell in code_cells(notebook) for output in cell.outputs]
+    records = [data[RECORD_TYPE] for data in outputs if RECORD_TYPE in data]
+    return {record["exercise"]: record["outcome"] for record in records}
+
+
+@each_lesson
+def test_every_cell_was_run_in_order_without_error_or_warning(lesson):
+    cells = code_cells(worked(lesson))
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    for output in (output for cell in cells for output in cell.outputs):
+        assert output.output_type != "error"
+        assert output.get("name") != "stderr"
+
+
+@each_lesson
+def test_it_is_small_and_holds_no_local_path(lesson):
+    path = lessons()[lesson]
+    assert path.stat().st_size < 1_000_000
+    text = re.sub(r'"image/png": ".*"', "", path.read_text(encoding="utf-8"))
+    assert not re.search(r"/(home|root|tmp|work|Users)/|site-packages", text)
+
+
+@each_lesson
+def test_each_exercise_has_its_answer_check_and_fallback_cells(lesson):
+    notebook = worked(lesson)
+    roles = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in notebook.cells]
+    for name in exercises_of(lesson):
+        first = roles.index(name)
+        assert roles[first : first + 3] == [name, f"{name}-check", f"{name}-continue"]
+    assert outcomes(notebook) == dict.fromkeys(exercises_of(lesson), "passed")
+
+
+@each_lesson
+def test_a_cell_that_prints_an_approximate_figure_asserts_its_range(lesson):
+    for cell in code_cells(worked(lesson)):
+        if "≈" in cell.source and "nbval-ignore-output" not in cell.metadata.get("tags", []):
+            assert "assert " in cell.source, cell.source
+
+
+@each_lesson
+def test_a_student_copy_holds_no_solution_or_output(lesson):
+    copy = student_copy(lessons()[lesson])
+    nbformat.validate(copy)
+    text = "\n".join(cell.source for cell in copy.cells)
+    assert "SOLUTION" not in text
+    assert "worked copy only" not in text
+    assert text.count("# YOUR CODE HERE") == len(exercises_of(lesson))
+    assert "YOUR ANSWER HERE" in text
+    assert not any(cell.outputs for cell in code_cells(copy))
+
+
+@pytest.mark.copies
+@each_lesson
+def test_an_untouched_student_copy_runs_to_the_end(lesson, tmp_path):
+    notebook = NotebookClient(student_copy(lessons()[lesson])).execute(cwd=tmp_path)
+    assert outcomes(notebook) == dict.fromkeys(exercises_of(lesson), "not attempted")
+    streams = [o for cell in code_cells(notebook) for o in cell.outputs if "text" in o]
+    assert [output.text for output in streams if output.name == "stderr"] == []
+    printed = "".join(output.text for output in streams)
+    for name in exercises_of(lesson):
+        assert f"Borrowing the reference {name} " in printed

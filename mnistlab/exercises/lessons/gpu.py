@@ -1,0 +1,235 @@
+"""Lesson 08, first half: one code for two backends, and as few transfers as possible."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from mnistlab.backend import Array, array_module, get_backend, simulated, to_host
+from mnistlab.exercises.definition import Function, Probe, exercise, mistake
+
+LESSON = "08_gpu"
+
+
+@contextmanager
+def _noting_a_mix(facts: dict[str, Any]) -> Iterator[None]:
+    """Turn the stand-in's refusal into a fact, so that no other crash is taken for it."""
+    try:
+        yield
+    except TypeError as error:
+        if "device array" not in str(error):
+            raise
+        facts["host and device arrays were mixed"] = True
+
+
+def _place(array: Array) -> str:
+    return "the host" if array_module(array) is np else "the device"
+
+
+def _one_hot_facts(function: Function, labels: Array, n_classes: int, backend: str) -> Any:
+    labels = get_backend(backend).to_device(labels)
+    facts: dict[str, Any] = {}
+    with _noting_a_mix(facts):
+        with simulated.counting() as counts:
+            table = function(labels, n_classes)
+        facts["result"] = to_host(table)
+        facts["the result is on"] = _place(table)
+        facts["it makes transfers"] = counts.uploads + counts.downloads > 0
+    return facts
+
+
+@exercise(
+    LESSON,
+    probes=[
+        Probe(np.array([2, 0]), 3, "numpy"),
+        Probe(np.array([2, 0]), 3, "simulated"),
+        Probe(np.array([1, 3, 0, 1, 2]), 4, "simulated"),
+    ],
+    hints=[
+        "Begin with `xp = array_module(labels)`, and make every new array with `xp`, never `np`.",
+        "`labels[:, None]` is a column, (batch, 1). Compare it with the row 0, 1, 2, ... from "
+        '`xp.arange`, and broadcasting fills the table. Finish with `.astype("float32")`.',
+    ],
+    observe=_one_hot_facts,
+)
+def one_hot_anywhere(labels: Array, n_classes: int) -> Array:
+    """A (batch, n_classes) table with a 1 at each label, made wherever `labels` is."""
+    xp = array_module(labels)
+    return (labels[:, None] == xp.arange(n_classes)).astype("float32")
+
+
+@mistake(one_hot_anywhere, "host and device arrays mixed")
+def _(labels: Array, n_classes: int) -> Array:
+    """An array made by `np` is on the host, and cannot meet labels that are on the device. Make
+    it with the module that `array_module(labels)` returns."""
+    return labels[:, None] == np.arange(n_classes)
+
+
+@mistake(one_hot_anywhere, "result left on the host")
+def _(labels: Array, n_classes: int) -> Array:
+    """The numbers are right, but they were worked out on the host, and the next operation on the
+    device will refuse them. Leave the labels where they are, and build the table with `xp`."""
+    return np.eye(n_classes)[to_host(labels)]
+
+
+@mistake(one_hot_anywhere, "a trip through the host")
+def _(labels: Array, n_classes: int) -> Array:
+    """The result is right, but something was copied between host and device on the way, and that
+    would happen at every step. Look for `np`, a list, `asarray`, `to_host` or `int`: `xp` can make
+    all that you need on the device."""
+    return array_module(labels).asarray(np.eye(n_classes)[to_host(labels)])
+
+
+@mistake(one_hot_anywhere, "tied to one backend")
+def _(labels: Array, n_classes: int) -> Array:
+    """This works on the device, but not with numpy's labels. Do not rely on the notebook's `xp`:
+    ask `array_module(labels)` inside the function."""
+    return labels[:, None] == simulated.arange(n_classes)
+
+
+@mistake(one_hot_anywhere, "tied to one backend")
+def _(labels: Array, n_classes: int) -> Array:
+    return simulated.eye(n_classes)[labels]
+
+
+def _batch_facts(function: Function, x: Array, labels: Array, order: Array, size: int) -> Any:
+    facts: dict[str, Any] = {}
+    with _noting_a_mix(facts):
+        with simulated.counting() as counts:
+            batches = function(x, labels, order, size, simulated)
+            if batches is None:
+                return facts
+            batches = list(batches)
+        facts["batches"] = [(to_host(rows), to_host(answers)) for rows, answers in batches]
+        facts["they are on"] = sorted({_place(part) for batch in batches for part in batch})
+        # Shuffling on the host and uploading two arrays is as good as uploading all three.
+        transfers = counts.uploads + counts.downloads
+        facts["transfers"] = "3 or fewer" if transfers <= 3 else f"{transfers}"
+    return facts
+
+
+@exercise(
+    LESSON,
+    probes=[
+        Probe(np.arange(6.0)[:, None], np.arange(6), np.array([4, 0, 3, 5, 1, 2]), 2),
+        Probe(np.arange(22.0).reshape(11, 2), np.arange(11) % 4, np.arange(11) * 5 % 11, 3),
+    ],
+    hints=[
+        "Before the loop, upload with `xp.asarray`. Inside the loop, only slice and index.",
+        "Three arrays start on the host: `x`, `labels` and `order`. Indexing a device array with "
+        "a piece of a host array uploads that piece, every time.",
+    ],
+    observe=_batch_facts,
+)
+def device_batches(x: Array, labels: Array, order: Array, batch_size: int, xp: Any) -> list[Any]:
+    """A list of (x, labels) batches on the device, taken in `order`, for three uploads at most."""
+    x, labels, order = xp.asarray(x), xp.asarray(labels), xp.asarray(order)
+    batches = []
+    for start in range(0, len(order), batch_size):
+        chosen = order[start : start + batch_size]
+        batches.append((x[chosen], labels[chosen]))
+    return batches
+
+
+def _cut(x: Array, labels: Array, order: Array, size: int) -> list[Any]:
+    pieces = [order[start : start + size] for start in range(0, len(order), size)]
+    return [(x[chosen], labels[chosen]) for chosen in pieces]
+
+
+@mistake(device_batches, "a transfer at every step")
+def _(x: Array, labels: Array, order: Array, size: int, xp: Any) -> list[Any]:
+    """Each batch is cut on the host and then uploaded, so the transfers grow with the number of
+    steps. Upload the whole arrays before the loop, and cut them on the device."""
+    return [(xp.asarray(a), xp.asarray(b)) for a, b in _cut(x, labels, order, size)]
+
+
+@mistake(device_batches, "order left on the host")
+def _(x: Array, labels: Array, order: Array, size: int, xp: Any) -> list[Any]:
+    """The data goes up once, but `order` is still on the host, so a piece of it is quietly
+    uploaded for every batch. Upload it before the loop too."""
+    return _cut(xp.asarray(x), xp.asarray(labels), order, size)
+
+
+@mistake(device_batches, "order left on the host")
+def _(x: Array, labels: Array, order: Array, size: int, xp: Any) -> list[Any]:
+    x, labels = xp.asarray(x), xp.asarray(labels)
+    pieces = [xp.asarray(order[start : start + size]) for start in range(0, len(order), size)]
+    return [(x[chosen], labels[chosen]) for chosen in pieces]
+
+
+@mistake(device_batches, "host and device arrays mixed")
+def _(x: Array, labels: Array, order: Array, size: int, xp: Any) -> list[Any]:
+    """A host array cannot be indexed by a device array. Upload both `x` and `labels`, and keep
+    what `xp.asarray` returns: it makes a copy, and leaves the original on the host."""
+    return _cut(xp.asarray(x), labels, xp.asarray(order), size)
+
+
+@mistake(device_batches, "last batch dropped")
+def _(x: Array, labels: Array, order: Array, size: int, xp: Any) -> list[Any]:
+    """The examples left over at the end are lost. Let the starts run all the way to `len(order)`:
+    a slice that overshoots just comes out short."""
+    return device_batches(x, labels, order[: len(order) // size * size], size, xp)
+
+
+def _loss_facts(function: Function, losses: list[float]) -> Any:
+    on_device, taken = [simulated.asarray(loss) for loss in losses], []
+
+    def step(x: Array, labels: Array) -> Array:
+        taken.append(x)
+        return x * 1
+
+    facts: dict[str, Any] = {}
+    with _noting_a_mix(facts):
+        with simulated.counting() as counts:
+            mean = function(step, [(loss, simulated.zeros(1)) for loss in on_device])
+        facts["result"] = to_host(mean)
+        facts["the result is on"] = _place(mean)
+        facts["steps taken"] = len(taken)
+        facts["it waits for every loss"] = counts.waits >= len(losses)
+    return facts
+
+
+@exercise(
+    LESSON,
+    probes=[Probe([2.0, 1.0, 0.75]), Probe([2.5, 2.0, 1.0, 0.5, 0.25])],
+    hints=[
+        "A device array can be added to a plain number, or to another device array, and the "
+        "total stays on the device.",
+        "Add up what `step` returns just as it comes. Call `float` once, after the loop.",
+    ],
+    observe=_loss_facts,
+)
+def quiet_epoch(step: Function, batches: list[Any]) -> float:
+    """Call `step(x, labels)` on each batch, and return the mean loss for just one download."""
+    total = 0.0
+    for x, labels in batches:
+        total = total + step(x, labels)
+    return float(total) / len(batches)
+
+
+@mistake(quiet_epoch, "a transfer at every step")
+def _(step: Function, batches: list[Any]) -> float:
+    """Every loss is brought to the host on its own. `float`, `.item()`, `print` and `if` all do
+    that, and each makes the host wait. Add the losses on the device, and download the total."""
+    return sum(float(step(*batch)) for batch in batches) / len(batches)
+
+
+@mistake(quiet_epoch, "result left on the device")
+def _(step: Function, batches: list[Any]) -> float:
+    """The mean is still a device array, so whoever prints or compares it pays for a download
+    without knowing. Turn it into a plain number with `float`, once."""
+    return sum(step(*batch) for batch in batches) / len(batches)
+
+
+@mistake(quiet_epoch, "host and device arrays mixed")
+def _(step: Function, batches: list[Any]) -> float:
+    """A Python list is on the host even when its items are on the device, and numpy cannot make
+    an array of them. Add the losses with `+` or with Python's own `sum`."""
+    return float(np.mean([step(*batch) for batch in batches]))
+
+
+@mistake(quiet_epoch, "sum for mean")
+def _(step: Function, batches: list[Any]) -> float:
+    """That is the total of the losses. Divide it by the number of batches."""
+    return float(sum(step(*batch) for batch in batches))

@@ -41,6 +41,12 @@ def test_every_cell_was_run_in_order_without_error_or_warning(lesson):
 
 
 @each_lesson
+def test_the_worked_lesson_runs_on_its_own_solutions(lesson):
+    outputs = [output for cell in code_cells(worked(lesson)) for output in cell.outputs]
+    assert "Borrowing" not in "".join(output.get("text", "") for output in outputs)
+
+
+@each_lesson
 def test_it_is_small_and_holds_no_local_path(lesson):
     path = lessons()[lesson]
     assert path.stat().st_size < 1_000_000

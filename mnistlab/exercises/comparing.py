@@ -101,6 +101,8 @@ def _text(value: Any) -> str:
     if isinstance(value, list | tuple):
         items = [_text(item) for item in value[:30]] + ["..."] * (len(value) > 30)
         separator = ",\n" if any("shape" in item for item in items) else ", "
+        if isinstance(value, tuple) and len(items) == 1:
+            return f"({items[0]},)"
         return ("[{}]" if isinstance(value, list) else "({})").format(separator.join(items))
     if isinstance(value, float | np.floating):
         return f"{value:.6g}"

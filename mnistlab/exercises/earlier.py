@@ -5,7 +5,46 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from types import CodeType
 from typing import Any
+
+from mnistlab.exercises.definition import Exercise, Function, all_exercises
+from mnistlab.exercises.judging import judge
+
+
+def saved_answer(exercise: Exercise) -> tuple[Function, Path | None]:
+    """The learner's passing answer and the notebook that holds it, or else the reference."""
+    for notebook in sorted(Path().glob(f"{exercise.lesson}*.ipynb")):
+        namespace = {} if "-solved" in notebook.name else definitions_in(notebook)
+        answer = namespace.get(exercise.name)
+        if not callable(answer):
+            continue
+        # What it builds on stands as it did in that lesson: the learner's own if that passes.
+        needed = _names_used(answer, namespace) - {exercise.name}
+        for other in (other for other in all_exercises().values() if other.name in needed):
+            own = namespace.get(other.name)
+            if other.lesson < exercise.lesson and own is None:
+                namespace[other.name] = saved_answer(other)[0]
+            elif other.lesson == exercise.lesson and not (own and judge(other, own).passed):
+                namespace[other.name] = other.reference
+        if judge(exercise, answer).passed:
+            return answer, notebook
+    return exercise.reference, None
+
+
+def _names_used(function: Function, namespace: dict[str, Any]) -> set[str]:
+    """The global names that `function` reads, itself or through the notebook's other functions."""
+    names: set[str] = set()
+    pending = [getattr(function, "__code__", None)]
+    while pending:
+        if isinstance(code := pending.pop(), CodeType):
+            new = set(code.co_names) - names
+            names |= new
+            pending += [
+                *code.co_consts,
+                *(getattr(namespace.get(n), "__code__", None) for n in new),
+            ]
+    return names
 
 
 def definitions_in(notebook: Path) -> dict[str, Any]:

@@ -22,7 +22,7 @@ def judge(exercise: Exercise, answer: Function) -> Result:
         return Result(name, "borrowed", message)
 
     expected, trials = run_trusted(exercise, exercise.reference), run_answer(exercise, answer)
-    if special := _special_outcome(exercise, trials, expected):
+    if (special := _special_outcome(exercise, trials, expected)) is not None:
         return special
     failing = _failing(exercise, trials, expected)
     changed = [n for n, trial in enumerate(trials) if trial.changed is not None]
@@ -36,7 +36,11 @@ def judge(exercise: Exercise, answer: Function) -> Result:
             name, "changed input", message, _inputs(exercise, exercise.probes[changed[0]])
         )
     if not failing:
-        return Result(name, "passed", f"Right on all {len(trials)} test inputs.")
+        return Result(
+            name,
+            "passed",
+            f"Right on all {len(trials)} test inputs." if len(trials) > 1 else "That does it.",
+        )
 
     mistake, position = _recognise(exercise, trials, expected, failing)
     trial, wanted = trials[position], expected[position]

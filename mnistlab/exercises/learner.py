@@ -6,12 +6,11 @@ import os
 import textwrap
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from mnistlab.errors import SettingError
 from mnistlab.exercises.definition import Function, all_exercises, find
-from mnistlab.exercises.earlier import definitions_in
+from mnistlab.exercises.earlier import saved_answer
 from mnistlab.exercises.judging import judge
 from mnistlab.exercises.result import Note, Result
 
@@ -55,21 +54,14 @@ def or_reference(function: Function, name: str = "") -> Function:
 def recall(name: str) -> Function:
     """Your function from an earlier lesson, as saved in this folder, or else the reference."""
     exercise = find(name)
-    for notebook in sorted(Path().glob(f"{exercise.lesson}*.ipynb")):
-        namespace = definitions_in(notebook) if "-solved" not in notebook.name else {}
-        # Its helpers stand as they did in that lesson: the learner's if right, else borrowed.
-        for other in map(find, _names_in(exercise.lesson)):
-            answer = namespace.get(other.name)
-            own = callable(answer) and judge(other, answer).passed
-            if own and other is exercise:
-                print(f"Going on with your {name}, from {notebook.name}.")
-                return namespace[name]
-            if not own:
-                namespace[other.name] = other.reference
-            if other is exercise:
-                break
-    print(f"Borrowing the reference {name} until yours passes in {exercise.lesson} and is saved.")
-    return exercise.reference
+    function, notebook = saved_answer(exercise)
+    if notebook:
+        print(f"Going on with your {name}, from {notebook.name}.")
+    else:
+        print(
+            f"Borrowing the reference {name} until yours passes in {exercise.lesson} and is saved."
+        )
+    return function
 
 
 def hint(name: str | Function) -> Note:

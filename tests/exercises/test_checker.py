@@ -1,0 +1,151 @@
+"""The checker itself, on an exercise declared here as a teacher would declare one."""
+
+import sys
+import threading
+import warnings
+
+import nbformat
+import numpy as np
+import pytest
+
+import mnistlab as ml
+from mnistlab.classroom import copies
+from mnistlab.exercises import Probe, definition, exercise, learner, mistake, running
+
+
+@pytest.fixture(autouse=True)
+def reference(monkeypatch):
+    monkeypatch.setattr(definition, "_exercises", definition.all_exercises())
+    monkeypatch.setattr(learner, "_latest", {})
+    probes = [Probe(np.arange(6.0).reshape(3, 2)), Probe(np.arange(20.0).reshape(4, 5))]
+
+    @exercise("99_extra", probes, hints=["First.", "Second."])
+    def double(table):
+        return 2 * table
+
+    @mistake(double, "squared")
+    def _(table):
+        """That squares it."""
+        return table**2
+
+    return double
+
+
+def check(function):
+    return ml.check(function, "double")
+
+
+def in_place(table):
+    table *= 2
+    return table
+
+
+def endless(table):
+    while True:
+        try:  # noqa: SIM105
+            table = table + 1
+        except Exception:
+            pass
+
+
+def unwritten(table):
+    raise NotImplementedError
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        (lambda table: (table + table).astype("float32").tolist(), "passed"),
+        (unwritten, "not attempted"),
+        (lambda table: print(2 * table), "returned nothing"),
+        (in_place, "changed input"),
+        (endless, "never finished"),
+        (lambda table: sys.exit(), "raised"),
+        (lambda: 1, "raised"),
+        (lambda table: ml.nn.softmax(table) * 0 + 2 * table, "delegated"),
+        (lambda table: "two", "wrong"),
+        (lambda table: [[1], [1, 2]], "wrong"),
+    ],
+)
+def test_outcomes(answer, outcome):
+    result = check(answer)
+    assert (result.outcome, result.passed, result.mistake) == (outcome, outcome == "passed", None)
+
+
+def test_an_answer_that_only_waits_is_abandoned(monkeypatch):
+    monkeypatch.setattr(running, "CLOCK_SECONDS", 0.2)
+    release = threading.Event()
+    assert check(lambda table: release.wait()).outcome == "never finished"
+    release.set()
+
+
+def test_borrowing_earns_nothing(reference, capsys):
+    assert ml.or_reference(unwritten, "double") is reference
+    assert "Borrowing" in capsys.readouterr().out
+    assert check(reference).outcome == "borrowed"
+    assert check(lambda table: reference(table)).outcome == "delegated"
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (lambda table: 2 * table.T, "transposed"),
+        (lambda table: -2 * table, "negated"),
+        (lambda table: 2 * table / len(table), "divided by 3, the number of rows"),
+        (lambda table: table[0], "shape (2,), where (3, 2)"),
+        (lambda table: 2 / table, "not finite"),
+        (lambda table: table[7], "table[7]"),
+    ],
+)
+def test_an_unknown_mistake_gets_evidence_and_no_name(answer, words):
+    result = check(answer)
+    assert result.mistake is None
+    assert words in " ".join(result.message.split())
+    assert "shape (3, 2)" in dict(result.evidence)["table"]
+    assert {"expected", "yours"} <= dict(result.evidence).keys()
+
+
+def test_a_name_needs_agreement_on_every_probe():
+    assert check(lambda table: table * table).mistake == "squared"
+    assert check(lambda table: table * table if len(table) == 3 else table).mistake is None
+
+
+def test_grading_raises_and_keeps_standard_error_clean(monkeypatch, capsys):
+    def noisy(table):
+        warnings.warn("careful", stacklevel=1)
+        print("debugging", file=sys.stderr)
+        return 2 * table
+
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    assert check(noisy).passed
+    assert capsys.readouterr().err == ""
+    with pytest.raises(AssertionError, match="not attempted"):
+        check(unwritten)
+
+
+def test_a_learners_text_stays_text():
+    assert "<script>" not in check(lambda table: "<script>")._repr_html_()
+
+
+def test_hints_come_in_steps_and_progress_is_kept():
+    assert "Second" not in ml.hint("double").text
+    assert "ml.solution" in ml.hint("double").text
+    assert ml.solution("double").text == "```python\ndef double(table):\n    return 2 * table\n```"
+    check(lambda table: table + table)
+    assert "1 of 1 exercises passed" in ml.progress().text
+    with pytest.raises(ml.MnistlabError, match="Did you mean double"):
+        ml.hint("dubble")
+
+
+def test_recall_takes_the_learners_saved_function_only_if_it_passes(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    copies.install(tmp_path)
+    copies.install(tmp_path, solved=True)
+    assert ml.recall("ink_fraction") is definition.find("ink_fraction").reference
+    notebook = nbformat.read("00_start_here.ipynb", as_version=4)
+    mine = "FULL = 255\nopen('slow work', 'w')\ndef ink_fraction(mine): return mine / FULL"
+    notebook.cells += map(nbformat.v4.new_code_cell, ["def broken(:", mine])
+    nbformat.write(notebook, "00_start_here.ipynb")
+    assert ml.recall("ink_fraction")(mine=51) == 0.2
+    assert "Going on with your ink_fraction" in capsys.readouterr().out
+    assert not (tmp_path / "slow work").exists()

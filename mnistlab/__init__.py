@@ -12,7 +12,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from mnistlab._limits import limits
-from mnistlab.data import Dataset, Splits, load, mnist_file, read_example
+from mnistlab.data import Dataset, Distortion, Splits, load, mnist_file, read_example
 from mnistlab.errors import MnistlabError
 from mnistlab.evaluation import Evaluation, evaluate
 from mnistlab.idx import open_idx, read_header, read_idx, write_idx
@@ -21,6 +21,7 @@ from mnistlab.training import History, train, training_steps
 
 if TYPE_CHECKING:
     from mnistlab import plots
+    from mnistlab.data.handwriting.prepare import prepare_digit
     from mnistlab.exercises import (
         check,
         hint,
@@ -38,6 +39,7 @@ __all__ = [
     "SGD",
     "Adam",
     "Dataset",
+    "Distortion",
     "Evaluation",
     "History",
     "MnistlabError",
@@ -52,6 +54,7 @@ __all__ = [
     "open_idx",
     "or_reference",
     "plots",
+    "prepare_digit",
     "progress",
     "read_example",
     "read_header",
@@ -69,6 +72,8 @@ def __getattr__(name: str) -> Any:
     """Load the heavier parts on first use, so that importing mnistlab stays quick."""
     if name in ("plots", "widgets"):
         return importlib.import_module(f"mnistlab.{name}")
+    if name == "prepare_digit":
+        return importlib.import_module("mnistlab.data.handwriting.prepare").prepare_digit
     if name in ("check", "hint", "or_reference", "progress", "recall", "show_source", "solution"):
         return getattr(importlib.import_module("mnistlab.exercises"), name)
     raise AttributeError(f"module 'mnistlab' has no attribute {name!r}")

@@ -75,3 +75,12 @@ def write_text(path: PathLike, text: str) -> None:
     """Write UTF-8 text, whatever this system's default encoding is."""
     with writing(path) as file:
         file.write(text.encode("utf-8", errors="replace"))
+
+
+def unused_name(path: Path) -> Path:
+    """`path` if nothing has that name, or else the first free one of name-2, name-3 and so on."""
+    candidate, number = path, 1
+    while os.path.lexists(candidate):
+        number += 1
+        candidate = path.with_stem(f"{path.stem}-{number}")
+    return candidate

@@ -58,11 +58,11 @@ def _record(**amounts: int) -> None:
             setattr(counts, name, getattr(counts, name) + amount)
 
 
-def _operand(value: Any) -> Any:
+def _operand(value: Any, sequences: Any = tuple) -> Any:
     """Return the numpy value behind an operand, refusing one that lives on the host."""
     if isinstance(value, ndarray):
         return value._values
-    if isinstance(value, list | tuple) and any(isinstance(v, ndarray | np.ndarray) for v in value):
+    if isinstance(value, sequences) and any(isinstance(v, ndarray | np.ndarray) for v in value):
         return type(value)(_operand(item) for item in value)
     if isinstance(value, np.ndarray | list):
         raise TypeError(
@@ -86,11 +86,13 @@ def _offer(function: Callable[..., Any], **cost: int) -> Callable[..., Any]:
         absent = _ABSENT_OPTIONS | ({"mode"} if function.__name__ == "take" else set())
         for name in absent & options.keys():
             raise TypeError(f"CuPy's {function.__name__} has no option {name!r}.")
-        result = function(
-            *map(_operand, arguments), **{name: _operand(v) for name, v in options.items()}
-        )
+        # Only the functions that join arrays take a list of them.
+        sequences = list | tuple if function.__name__ in ("stack", "concatenate") else tuple
+        operands = [_operand(argument, sequences) for argument in arguments]
+        result = function(*operands, **{name: _operand(v) for name, v in options.items()})
         _record(**cost)
-        return _on_device(result)
+        out = options.get("out")
+        return _on_device(result) if out is None else out[0] if isinstance(out, tuple) else out
 
     return call
 
@@ -195,7 +197,7 @@ cuda = SimpleNamespace(Device=lambda: SimpleNamespace(synchronize=lambda: _recor
 def __getattr__(name: str) -> Any:
     if name in _CONSTANTS.split():
         return getattr(np, name)
-    if name in _VIEWS.split():
+    if name in (*_VIEWS.split(), "ndim", "shape", "size"):
         return _offer(getattr(np, name))
     if name in f"{_CREATORS} {_FUNCTIONS} {_WAITERS}".split():
         return _offer(getattr(np, name), launches=1, waits=int(name in _WAITERS.split()))

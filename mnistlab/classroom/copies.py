@@ -59,18 +59,19 @@ def student_copy(worked: Path) -> NotebookNode:
 
 def install(folder: Path, solved: bool = False) -> list[Path]:
     """Put each lesson that is missing into `folder`, and return the files that were added."""
-    missing = [name for name in lessons() if not os.path.lexists(_place(folder, name, solved))]
-    return [_write(name, _place(folder, name, solved), solved) for name in missing]
+    missing = [name for name in lessons() if not os.path.lexists(place(folder, name, solved))]
+    return [_write(name, place(folder, name, solved), solved) for name in missing]
 
 
 def fresh_copy(folder: Path, lesson: str, solved: bool = False) -> Path:
     """Put a new copy of one lesson beside the old, and return its path."""
     name = match_lesson(lesson, list(lessons()))
-    places = (_place(folder, f"{name}-fresh-{number}", solved) for number in itertools.count(1))
+    places = (place(folder, f"{name}-fresh-{number}", solved) for number in itertools.count(1))
     return _write(name, next(path for path in places if not os.path.lexists(path)), solved)
 
 
-def _place(folder: Path, name: str, solved: bool) -> Path:
+def place(folder: Path, name: str, solved: bool) -> Path:
+    """Where a lesson goes. Worked ones are named apart, to sit beside the student copies."""
     return folder / f"{name}{'-solved' * solved}.ipynb"
 
 

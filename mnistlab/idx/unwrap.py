@@ -10,6 +10,7 @@ import io
 import lzma
 import math
 import os
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, NamedTuple
@@ -146,12 +147,12 @@ def unwrap(source: Source, name: str = "") -> Iterator[Stream]:
         yield stream
 
 
-def name_of(source: object) -> str:
+def name_of(source: object, otherwise: str = "the data") -> str:
     """What to call `source` in a message."""
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
     name = getattr(source, "name", None)
-    return name if isinstance(name, str) and name else "the data"
+    return name if isinstance(name, str) and name else otherwise
 
 
 def _compression_of(head: bytes) -> _Compression | None:
@@ -161,7 +162,7 @@ def _compression_of(head: bytes) -> _Compression | None:
 def _extent(file: Any) -> tuple[int, int | None]:
     """Where `file` stands and how many bytes remain, if that is cheap to find out."""
     # Decompressors claim that they can seek, but they do it by unpacking everything on the way.
-    if isinstance(file, gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile):
+    if isinstance(file, gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile | zipfile.ZipExtFile):
         return 0, None
     try:
         if not file.seekable():

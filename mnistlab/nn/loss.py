@@ -31,8 +31,9 @@ def softmax_cross_entropy(
     """
     xp = array_module(logits)
     batch, classes = logits.shape
-    one_hot = (labels[:, None] == xp.arange(classes)).astype(logits.dtype)
-    targets = one_hot * (1 - label_smoothing) + label_smoothing / classes
+    targets = (labels[:, None] == xp.arange(classes)).astype(logits.dtype)
+    targets *= 1 - label_smoothing
+    targets += label_smoothing / classes
 
     log_probabilities = log_softmax(logits)
     loss = -(targets * log_probabilities).sum() / batch

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from mnistlab._files import PathLike
-from mnistlab._limits import enough_memory
+from mnistlab._limits import enough_memory, limits
 from mnistlab.backend import Array, Backend, get_backend, to_host
 from mnistlab.errors import SettingError, require_choice, require_fraction, require_whole
 from mnistlab.nn import saving
@@ -54,10 +54,13 @@ class MLP:
         self.sizes = tuple(int(size) for size in sizes)
         self.activation, self.dropout, self.seed = activation, float(dropout), int(seed)
         self.backend, self.dtype = get_backend(backend), dtype
+        limits.enforce("classes", self.sizes[-1], "That network")
         self.class_names = tuple(str(label) for label in range(self.sizes[-1]))
         self.image_shape: tuple[int, ...] | None = None
 
-        with enough_memory(f"a network of sizes {self.sizes}"):
+        name = f"a network of sizes {self.sizes}"
+        limits.enforce("unpacked_bytes", 4 * sum(map(math.prod, pairwise(self.sizes))), name)
+        with enough_memory(name):
             self.parameters = self.backend.to_device(self._initial_parameters())
             self.gradients = self.backend.xp.zeros_like(self.parameters)
         self.input_mean = self.backend.xp.zeros(self.sizes[0], dtype=dtype)

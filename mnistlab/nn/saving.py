@@ -1,11 +1,12 @@
 """The model file: safetensors, which holds only numbers and text, so opening one runs no code.
 
 Tensors are `layers.N.weights` (inputs, outputs), `layers.N.bias` and `input_mean`. The metadata
-has `format`, `format_version`, and `settings` as JSON.
+has `format`, `format_version`, `settings` as JSON, and the tensors' `crc32`.
 """
 
 import json
 import math
+import zlib
 from itertools import pairwise
 from typing import Any
 
@@ -38,6 +39,7 @@ def write_model(path: PathLike, state: dict[str, Any]) -> None:
         "format_version": str(FORMAT_VERSION),
         "preprocessing": "pixels / 255 - input_mean",
         "settings": json.dumps(settings),
+        "crc32": _checksum(tensors),
     }
     with writing(path) as file:
         file.write(safetensors.numpy.save(tensors, metadata))
@@ -62,6 +64,8 @@ def read_model(path: PathLike) -> dict[str, Any]:
         stored = json.loads(metadata["settings"])
         settings = {name: stored[name] for name in SETTINGS}
         problem = _problem(settings, tensors)
+        if not problem and metadata["crc32"] != _checksum(tensors):
+            problem = "its weights do not match their checksum"
     except DataError:
         raise
     except (safetensors.SafetensorError, ValueError, TypeError, KeyError, AttributeError) as error:
@@ -89,6 +93,11 @@ def _parameter_shapes(sizes: list[int]) -> dict[str, tuple[int, ...]]:
         shapes[f"layers.{number}.weights"] = (inputs, outputs)
         shapes[f"layers.{number}.bias"] = (outputs,)
     return shapes
+
+
+def _checksum(tensors: dict[str, np.ndarray]) -> str:
+    """Any bytes make plausible weights, so only a checksum shows that some have changed."""
+    return f"{zlib.crc32(b''.join(tensors[name].tobytes() for name in sorted(tensors))):08x}"
 
 
 def _check_format(name: str, metadata: dict[str, str]) -> None:

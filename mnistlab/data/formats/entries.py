@@ -15,17 +15,20 @@ from mnistlab._limits import limits
 from mnistlab.errors import FileError
 from mnistlab.idx.unwrap import Stream, unwrap
 
-_SPLIT_WORDS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
-_SPLIT_WORDS["t10k"] = "test"
+SPLIT_WORDS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+SPLIT_WORDS["t10k"] = "test"
 _ROLE_WORDS = {"image", "images", "imgs", "x", "label", "labels", "y"}
 _DECORATION = re.compile(
-    r"idx\d?([-._](ubyte|byte|short|int|float|double))?|\(\d+\)|\.(gz|xz|bz2|bin|csv|tsv|txt|npz)\b"
+    r"idx\d?([-._](ubyte|byte|short|int|float|double))?|\(\d+\)|\.(gz|xz|bz2|bin|csv|tsv|txt|np[yz])\b"
 )
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One file. `parts` is its path inside the source, and `name` is what messages call it."""
+    """One file. `parts` is its path inside the source, and `name` is what messages call it.
+
+    An empty folder is an entry too, whose last part is "": it may be a class with no examples.
+    """
 
     name: str
     parts: tuple[str, ...]
@@ -46,7 +49,7 @@ class Entry:
     def split(self) -> str | None:
         """`train` or `test`, if the file's name or else its folders say so."""
         for part in reversed(self.parts):
-            named = {_SPLIT_WORDS[word] for word in _words(part) if word in _SPLIT_WORDS}
+            named = {SPLIT_WORDS[word] for word in _words(part) if word in SPLIT_WORDS}
             if len(named) == 1:
                 return named.pop()
         return None
@@ -54,7 +57,7 @@ class Entry:
     @property
     def family(self) -> str:
         """What is left of the name without split and role: `emnist-digits`, or nothing."""
-        known = _ROLE_WORDS | _SPLIT_WORDS.keys()
+        known = _ROLE_WORDS | SPLIT_WORDS.keys()
         return "-".join(word for word in _words(self.parts[-1]) if word not in known)
 
 
@@ -97,5 +100,7 @@ def folder_entries(folder: Path) -> list[Entry]:
         for name in sorted(files):
             if not is_clutter(name) and (here / name).is_file():
                 entries.append(file_entry(here / name, (*inside, name)))
+        if inside and not folders and all(map(is_clutter, files)):
+            entries.append(bytes_entry(str(here), (*inside, ""), b""))
         limits.enforce("archive_members", len(entries), str(folder))
     return entries

@@ -1,0 +1,73 @@
+"""Options and ways of reporting that the commands have in common."""
+
+import json
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from mnistlab._files import as_path
+from mnistlab.backend import BACKENDS
+from mnistlab.errors import FileError
+
+_SHADES = " .:-=+*#%@"  # Plain ASCII, which every console can show.
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
+force_option = click.option("--force", is_flag=True, help="Replace what is already there.")
+backend_option = click.option(
+    "--backend", type=click.Choice(BACKENDS), default="auto", help="auto uses a GPU if it can."
+)
+data_option = click.option(
+    "--data", "source", default="mnist", metavar="NAME|PATH", help="A dataset [default: mnist]."
+)
+
+
+def loading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of `load`."""
+    for option in (
+        click.option("--prepare", is_flag=True, help="Make each picture a 28 x 28 digit."),
+        click.option("--label-column", type=click.Choice(["first", "last"]), help="In a CSV."),
+        click.option("--select", default="", help="Only files whose paths contain this text."),
+    ):
+        command = option(command)
+    return command
+
+
+def report(as_json: bool, facts: Any, text: str) -> None:
+    """Print a command's result, for a program or for a person."""
+    click.echo(json.dumps(facts, indent=2) if as_json else text)
+
+
+def note(text: str) -> None:
+    """Tell the user something that is not the result."""
+    click.echo(text, err=True)
+
+
+def claim(target: str, force: bool, *, folder: bool = False) -> Path:
+    """Make sure that `target` can be written, before any long work is done for it."""
+    path = as_path(target)
+    if os.path.exists(path):
+        if path.is_dir() != folder:
+            raise FileError(f"{path} is {'not ' * folder}a folder. Choose another name.")
+        if not force and (not folder or any(path.iterdir())):
+            raise FileError(f"{path} exists already. Choose another name, or pass --force.")
+    try:
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise FileError(f"Cannot write in the folder {path.parent}: {error.strerror}.") from None
+    return path
+
+
+def draw(image: np.ndarray) -> str:
+    """An image in characters: two for each pixel, so that it comes out square."""
+    step = -(-max(image.shape) // 64)
+    values = np.nan_to_num(image[::step, ::step].astype(np.float64), posinf=0, neginf=0) / 2
+    low, high = min(values.min(), 0), values.max()
+    levels = np.round((values - low) / ((high - low) or 1) * (len(_SHADES) - 1)).astype(int)
+    edge = f"+{'--' * levels.shape[1]}+"
+    rows = [f"|{''.join(_SHADES[level] * 2 for level in row)}|" for row in levels]
+    return "\n".join([edge, *rows, edge])

@@ -1,0 +1,130 @@
+"""`mnistlab train` and `mnistlab evaluate`."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+import mnistlab as ml
+from mnistlab._files import unused_name
+from mnistlab.backend import get_backend
+from mnistlab.cli import shared
+from mnistlab.nn.layers import ACTIVATIONS
+from mnistlab.recipes import OPTIMIZERS, RECIPES, Recipe
+
+_INTERRUPTED = 130  # The status that shells give a command stopped by Ctrl-C.
+
+
+def _sizes(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    try:
+        return None if text is None else tuple(map(int, text.replace(",", " ").split()))
+    except ValueError:
+        raise click.BadParameter("give whole numbers, such as 256,128") from None
+
+
+@click.command()
+@shared.data_option
+@click.option("--recipe", "recipe_name", type=click.Choice(list(RECIPES)), default="quick")
+@shared.backend_option
+@click.option("--seed", type=click.IntRange(0), default=0)
+@click.option("--out", metavar="FILE", help="Save the model here.")
+@click.option("--validation", type=click.IntRange(1), help="Set this many examples aside to score.")
+@click.option("--hidden", callback=_sizes, metavar="256,128", help="Sizes of the hidden layers.")
+@click.option("--activation", type=click.Choice(list(ACTIVATIONS)))
+@click.option("--dropout", type=float)
+@click.option("--epochs", type=int)
+@click.option("--batch-size", type=int)
+@click.option("--optimizer", type=click.Choice(list(OPTIMIZERS)))
+@click.option("--learning-rate", type=float)
+@click.option("--weight-decay", type=float)
+@click.option("--label-smoothing", type=float)
+@click.option("--distort/--no-distort", default=None, help="Warp the images while training.")
+@shared.loading_options
+@shared.force_option
+@shared.json_option
+def train(
+    source: str,
+    recipe_name: str,
+    backend: str,
+    seed: int,
+    out: str | None,
+    validation: int | None,
+    force: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Train a network, and report its accuracy. Flags override the recipe."""
+    target = shared.claim(out, force) if out else None
+    backend = get_backend(backend).name
+    data = ml.load(
+        source, **{name: flags.pop(name) for name in ("select", "label_column", "prepare")}
+    )
+    recipe = _overridden(RECIPES[recipe_name], flags)
+
+    training, held_out = data.train, None
+    if not validation and "test" not in data and len(training) >= 10:
+        validation = len(training) // 10
+        shared.note(f"There is no test split, so {validation:,} examples are set aside to score.")
+    if validation:
+        training, held_out = training.split(validation, seed)
+    model = recipe.build(training, seed, backend)
+    history = recipe.train(model, training, held_out, seed, progress=True)
+    if history.interrupted and not target:
+        target = unused_name(Path("interrupted.safetensors"))
+    if target:
+        model.save(target)
+
+    lines = [f"Trained {model} on {len(training):,} images in {history.seconds:.1f} s."]
+    scores = {}
+    for split, examples in {"validation": held_out, "test": data.get("test")}.items():
+        scores[f"{split}_accuracy"] = score = (
+            ml.evaluate(model, examples).accuracy if examples else None
+        )
+        lines += [f"{split.capitalize()} accuracy: {score:.2%}"] if examples else []
+    facts = {"data": data.name, "backend": backend, "seed": seed, "recipe": asdict(recipe)}
+    facts |= {"loss": history.loss, "seconds": history.seconds, "interrupted": history.interrupted}
+    facts |= {"model": str(target) if target else None}
+    shared.report(as_json, scores | facts, "\n".join(lines + [f"Saved {target}."] * bool(target)))
+    if history.interrupted:
+        raise SystemExit(_INTERRUPTED)
+
+
+def _overridden(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
+    changes = {name: value for name, value in flags.items() if value is not None}
+    if "distort" in changes:
+        wanted = changes.pop("distort")
+        changes["distortion"] = (recipe.distortion or ml.Distortion()) if wanted else None
+    if changes.get("optimizer", recipe.optimizer) != recipe.optimizer:
+        # A rate that suits one optimizer wrecks the other.
+        changes.setdefault("learning_rate", OPTIMIZERS[changes["optimizer"]]().learning_rate)
+    return replace(recipe, **changes)
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL")
+@shared.data_option
+@shared.backend_option
+@shared.loading_options
+@shared.json_option
+def evaluate(model_file: str, source: str, backend: str, as_json: bool, **loading: Any) -> None:
+    """Score a saved model on a dataset's test split, or on its only split."""
+    model = ml.MLP.load(model_file, backend)
+    data = ml.load(source, **loading)
+    split = "test" if "test" in data else "train"
+    result = ml.evaluate(model, data[split])
+    facts = {
+        "data": data.name,
+        "split": split,
+        "examples": len(result.data),
+        "accuracy": result.accuracy,
+        "loss": result.loss,
+        "per_class": result.per_class,
+        "confusion_matrix": result.confusion_matrix.tolist(),
+    }
+    lines = [
+        f"Accuracy: {result.accuracy:.2%} ({len(result.mistakes):,} mistakes in "
+        f"{len(result.data):,} {split} images), loss {result.loss:.4f}",
+        *(f"{share:9.2%}  {name}" for name, share in result.per_class.items()),
+    ]
+    shared.report(as_json, facts, "\n".join(lines))

@@ -1,0 +1,1 @@
+"""The forms that datasets come in: finding, reading and writing them."""

@@ -1,0 +1,97 @@
+"""The files in a zip or tar archive. They are read in memory, and never unpacked onto disk."""
+
+import io
+import lzma
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import IO
+
+from mnistlab._limits import limits
+from mnistlab.data.formats.entries import Entry, bytes_entry, is_clutter
+from mnistlab.errors import DataError, MnistlabError
+
+# The standard library reports a damaged archive in all of these ways.
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+    *(EOFError, OSError, ValueError, RuntimeError, OverflowError, IndexError),
+)
+
+
+def is_archive(head: bytes) -> bool:
+    """Whether these are the first unpacked bytes of a zip or a tar."""
+    return head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or head[257:262] == b"ustar"
+
+
+def archive_entries(archive: Entry, opened: ExitStack) -> list[Entry]:
+    """The archive's files, readable for as long as `opened` stays open."""
+    with archive.open() as stream, _explaining(archive.name):
+        if not stream.head.startswith(b"PK") or stream.head[257:262] == b"ustar":
+            return list(_tar_entries(archive, stream))
+        # A zip is read from its end, so it must be able to seek.
+        file = io.BytesIO(stream.readall()) if stream.layers else archive.opener()
+        return list(_zip_entries(archive, zipfile.ZipFile(opened.enter_context(file))))
+
+
+def _zip_entries(archive: Entry, content: zipfile.ZipFile) -> Iterator[Entry]:
+    members = content.infolist()
+    limits.enforce("archive_members", len(members), archive.name)
+    limits.enforce("unpacked_bytes", sum(member.file_size for member in members), archive.name)
+
+    def open_member(member: zipfile.ZipInfo) -> IO[bytes]:
+        if member.flag_bits & 1:
+            raise DataError(f"{archive.name} is protected by a password. Unpack it first.")
+        with _explaining(archive.name):
+            return content.open(member)
+
+    for member in members:
+        parts = _parts(archive, member.filename, member.filename.endswith("/"))
+        if parts and not stat.S_ISLNK(member.external_attr >> 16):
+            yield Entry(f"{archive.name}/{member.filename}", parts, partial(open_member, member))
+
+
+def _tar_entries(archive: Entry, stream: io.RawIOBase) -> Iterator[Entry]:
+    """A tar has no table of contents, so its files are read as they go by."""
+    total = 0
+    with tarfile.open(fileobj=stream, mode="r|", bufsize=2**16) as content:
+        for count, member in enumerate(content, start=1):
+            total += member.size
+            limits.enforce("archive_members", count, archive.name)
+            limits.enforce("unpacked_bytes", total, archive.name)
+            parts = _parts(archive, member.name, member.isdir())
+            if parts and (member.isfile() or member.isdir()):
+                file = content.extractfile(member)
+                yield bytes_entry(
+                    f"{archive.name}/{member.name}", parts, file.read() if file else b""
+                )
+        # tarfile takes a cut or garbled header for the end. A true end is marked with zeros.
+        if content.fileobj.read(512) != bytes(512):
+            raise tarfile.ReadError("it stops before its end marker")
+    while stream.read(2**16):  # On to the checksum, if the tar is compressed.
+        total += 2**16
+        limits.enforce("unpacked_bytes", total, archive.name)
+
+
+def _parts(archive: Entry, name: str, is_folder: bool) -> tuple[str, ...]:
+    """A member's path, after the archive's own; nothing if it is clutter."""
+    parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
+    if not parts or any(map(is_clutter, parts)):
+        return ()
+    return (*archive.parts, *parts, *[""] * is_folder)
+
+
+@contextmanager
+def _explaining(name: str) -> Iterator[None]:
+    try:
+        yield
+    except MnistlabError:
+        raise
+    except _DAMAGE as error:
+        raise DataError(
+            f"{name} is cut short, damaged, or packed in a way that Python cannot read ({error}). "
+            "Download it again, or unpack it with another program."
+        ) from None

@@ -1,0 +1,1 @@
+"""From a drawing or a photo to an MNIST image: `pictures`, then `ink`, then `prepare`."""

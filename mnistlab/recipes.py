@@ -1,0 +1,63 @@
+"""Settings that are known to work together. They were chosen on a validation split."""
+
+import math
+from dataclasses import dataclass
+
+from mnistlab.data import Dataset
+from mnistlab.data.augment import Distortion
+from mnistlab.errors import require_choice
+from mnistlab.nn import MLP, SGD, Adam
+from mnistlab.training import History, train
+
+OPTIMIZERS = {"sgd": SGD, "adam": Adam}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A network and a way to train it. Vary one with `dataclasses.replace`."""
+
+    hidden: tuple[int, ...] = (256, 128)
+    activation: str = "relu"
+    dropout: float = 0.0
+    epochs: int = 5
+    batch_size: int = 128
+    optimizer: str = "sgd"
+    learning_rate: float = 0.2
+    weight_decay: float = 0.0
+    label_smoothing: float = 0.1
+    distortion: Distortion | None = None
+
+    def build(self, data: Dataset, seed: int = 0, backend: str = "numpy") -> MLP:
+        """An untrained model, with as many inputs and outputs as `data` needs."""
+        sizes = [math.prod(data.images.shape[1:]), *self.hidden, len(data.class_names)]
+        return MLP(sizes, self.activation, self.dropout, seed, backend)
+
+    def train(
+        self,
+        model: MLP,
+        data: Dataset,
+        validation: Dataset | None = None,
+        seed: int = 0,
+        progress: bool = False,
+    ) -> History:
+        """Train `model` by this recipe."""
+        require_choice("optimizer", self.optimizer, OPTIMIZERS)
+        optimizer = OPTIMIZERS[self.optimizer](self.learning_rate, weight_decay=self.weight_decay)
+        return train(
+            model,
+            data,
+            self.epochs,
+            self.batch_size,
+            optimizer,
+            validation,
+            seed,
+            label_smoothing=self.label_smoothing,
+            augment=self.distortion,
+            progress=progress,
+        )
+
+
+RECIPES = {
+    "quick": Recipe(),
+    "best": Recipe(hidden=(512, 256), epochs=40, distortion=Distortion()),
+}

@@ -10,6 +10,7 @@ import click
 import mnistlab
 from mnistlab._limits import enough_memory
 from mnistlab.cli.convert import convert
+from mnistlab.cli.course import course
 from mnistlab.cli.doctor import doctor
 from mnistlab.cli.fetch import fetch
 from mnistlab.cli.inspect import inspect
@@ -36,7 +37,7 @@ def _show_warning(message: Warning | str, *details: Any, **more_details: Any) ->
 
 
 @click.group(
-    cls=_Commands, commands=[lab, train, evaluate, predict, inspect, convert, fetch, doctor]
+    cls=_Commands, commands=[lab, train, evaluate, predict, inspect, convert, fetch, doctor, course]
 )
 @click.version_option(mnistlab.__version__, prog_name="mnistlab")
 def main() -> None:

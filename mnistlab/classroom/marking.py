@@ -1,0 +1,21 @@
+"""What a course's test cells call, out of the student's sight, before each check."""
+
+import importlib
+import os
+
+import mnistlab
+from mnistlab.exercises import judging, learner
+
+
+def restore_checker() -> None:
+    """Put back the real `ml.check` and `ml.or_reference`, whatever a notebook has done to them.
+
+    This undoes accidents and easy tricks. It is no defence against a determined student, whose
+    code runs in the same process.
+    """
+    os.environ["NBGRADER_EXECUTION"] = "autograde"  # Without it a failed check does not raise.
+    results_so_far = learner._latest
+    importlib.reload(judging)
+    importlib.reload(learner)
+    learner._latest = results_so_far
+    vars(mnistlab).update(check=learner.check, or_reference=learner.or_reference)

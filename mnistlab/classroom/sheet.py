@@ -1,0 +1,127 @@
+"""A lesson's results for a whole class, and the counts that say what to reteach."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+
+from mnistlab.classroom.cells import grade_id, is_test, is_written
+from mnistlab.classroom.records import GRADED, Diagnosis, Record
+
+FIXED_COLUMNS = ("student", "status", "score", "max_score", "notes")
+AWAITING = "awaiting teacher"
+
+
+@dataclass(frozen=True)
+class Question:
+    """A column of the grade sheet: an exercise, or a written question for the teacher to mark."""
+
+    name: str
+    grade_id: str
+    points: float
+    written: bool
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One student's result for one question. The score is None while it awaits the teacher."""
+
+    score: float | None
+    diagnosis: Diagnosis
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One student's results, by question. There are none unless the notebook was graded."""
+
+    record: Record
+    marks: dict[str, Mark]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """One way of failing one exercise, and who did. `mistake` is "" if none was recognised."""
+
+    exercise: str
+    outcome: str
+    mistake: str
+    explanation: str
+    students: list[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Everything that the reports show."""
+
+    lesson: str
+    questions: list[Question]
+    rows: list[Row]
+
+    @property
+    def exercises(self) -> list[Question]:
+        """The questions that are marked automatically. Only these count in the totals."""
+        return [question for question in self.questions if not question.written]
+
+    @property
+    def written(self) -> list[Question]:
+        """The questions that the teacher marks."""
+        return [question for question in self.questions if question.written]
+
+    @property
+    def graded(self) -> list[Row]:
+        """The rows that have marks. Only these count in the class's figures."""
+        return [row for row in self.rows if row.record.status == GRADED]
+
+    @property
+    def max_score(self) -> float:
+        """The points for all the exercises."""
+        return sum(exercise.points for exercise in self.exercises)
+
+    def score(self, row: Row) -> float | None:
+        """A student's total for the exercises, or None if they were not graded."""
+        if row.record.status != GRADED:
+            return None
+        return sum(row.marks[exercise.name].score or 0 for exercise in self.exercises)
+
+    def passes(self, exercise: Question) -> int:
+        """How many students passed an exercise."""
+        return sum(_passed(row.marks[exercise.name], exercise) for row in self.graded)
+
+    def failures(self) -> list[Failure]:
+        """Each way in which an exercise was failed, the commonest first."""
+        groups: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
+        for exercise in self.exercises:
+            for row in self.graded:
+                if not _passed(mark := row.marks[exercise.name], exercise):
+                    outcome = mark.diagnosis.outcome.replace("passed", "lost points")
+                    groups[exercise.name, outcome, mark.diagnosis.mistake].append(row)
+        failures = []
+        for (name, outcome, mistake), rows in groups.items():
+            # Without a recognised mistake, each student's explanation is about their own code.
+            explanation = rows[0].marks[name].diagnosis.explanation if mistake else ""
+            students = [row.record.student for row in rows]
+            failures.append(Failure(name, outcome, mistake, explanation, students))
+        return sorted(failures, key=lambda failure: -len(failure.students))
+
+
+def _passed(mark: Mark, exercise: Question) -> bool:
+    if not exercise.points:
+        return mark.diagnosis.outcome == "passed"
+    return (mark.score or 0) >= exercise.points
+
+
+def questions_in(notebook: NotebookNode) -> list[Question]:
+    """A lesson's marked cells. The test `softmax-check` is the column `softmax`."""
+    cells = [cell for cell in notebook.cells if is_test(cell) or is_written(cell)]
+    taken = {*FIXED_COLUMNS, *map(grade_id, cells)}
+    questions = []
+    for cell in cells:
+        name = grade_id(cell)
+        if name in FIXED_COLUMNS:
+            name = f"{name} (question)"
+        elif name.removesuffix("-check") not in taken:
+            name = name.removesuffix("-check")
+        points = float(cell.metadata.nbgrader.points)
+        questions.append(Question(name, grade_id(cell), points, is_written(cell)))
+    return questions

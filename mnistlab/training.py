@@ -107,7 +107,7 @@ def training_steps(
         losses = []
         for start in starts:
             chosen = order[start : start + batch_size]
-            batch = rows[chosen]
+            batch = rows.take(chosen, axis=0)
             if augment:
                 images = augment(batch.reshape(-1, *data.images.shape[1:]), generator)
                 batch = images.reshape(len(chosen), -1)

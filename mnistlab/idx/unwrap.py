@@ -11,6 +11,7 @@ import lzma
 import math
 import os
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, NamedTuple
@@ -35,8 +36,14 @@ class _Compression(NamedTuple):
     best_ratio: float  # No file of this kind unpacks to more than this many times its size.
 
 
+def _open_gzip(stream: "Stream") -> Any:
+    # isal is over twice as fast, but drops its last chunk if the file is cut. A small file would
+    # then seem to hold nothing at all.
+    return (gzip if stream.largest_size < _CHUNK else igzip).open(stream)
+
+
 _COMPRESSIONS = (
-    _Compression("gzip", b"\x1f\x8b", igzip.open, 1032),
+    _Compression("gzip", b"\x1f\x8b", _open_gzip, 1032),
     _Compression("xz", b"\xfd7zXZ\0", lzma.open, math.inf),
     _Compression("bzip2", b"BZh", bz2.open, math.inf),
 )
@@ -80,14 +87,14 @@ class Stream(io.RawIOBase):
             if self.size is not None and hasattr(self._file, "readinto"):
                 count: int = self._file.readinto(view)
             else:
-                data = self._file.read(len(view))
+                data = (self._file.read1 if self.layers else self._file.read)(len(view))
                 count = len(data)
                 view[:count] = data
         except (MnistlabError, MemoryError):
             raise
         except EOFError:
             raise CutShortError(self) from None
-        except (OSError, lzma.LZMAError, _GzipError) as error:
+        except (OSError, zlib.error, lzma.LZMAError, _GzipError) as error:
             if not self.layers:
                 raise FileError(f"Cannot read {self.name}: {error}.") from None
             raise DataError(
@@ -115,7 +122,7 @@ class CutShortError(DataError):
     def __init__(self, stream: Stream) -> None:
         kind = stream.layers[-1] if stream.layers else "packed"
         super().__init__(
-            f"{stream.name} is cut short: its {kind} data stops before its end marker, after "
+            f"{stream.name} is cut short: its {kind} data stops before its end marker, after about "
             f"{stream._fetched:,} unpacked bytes. Download or copy it again."
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mnistlab._files import PathLike
 from mnistlab._limits import enough_memory, limits
-from mnistlab.backend import Array, Backend, get_backend, to_host
+from mnistlab.backend import Array, Backend, array_module, get_backend, to_host
 from mnistlab.errors import SettingError, require_choice, require_fraction, require_whole
 from mnistlab.nn import saving
 from mnistlab.nn._views import InPlace
@@ -97,9 +97,8 @@ class MLP:
 
     def prepare(self, rows: Array) -> Array:
         """Scale and centre (batch, inputs) pixels that are already on the model's device."""
-        x = rows.astype(self.dtype)
-        if rows.dtype == np.uint8:
-            x *= 1 / 255
+        scale = 1 / 255 if rows.dtype == np.uint8 else 1.0
+        x = array_module(rows).multiply(rows, scale, dtype=self.dtype)
         x -= self.input_mean
         return x
 

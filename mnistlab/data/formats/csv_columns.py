@@ -82,7 +82,7 @@ def as_number(cell: str) -> float | None:
 
 def _numbers(rows: list[list[str]], column: int) -> list[float]:
     values = (as_number(row[column]) for row in rows if column < len(row))
-    return [value for value in values if value is not None]
+    return [value for value in values if value is not None and math.isfinite(value)]
 
 
 def _look_like_labels(values: list[float]) -> bool:

@@ -69,7 +69,8 @@ def _rows(stream: Stream) -> Iterator[Row]:
     lines = _lines(stream)
     first_lines = list(islice(lines, 20))
     text = "".join(first_lines)
-    delimiter = max(";\t|,", key=text.count)
+    # Commas count for less, since each cell may have a decimal comma of its own.
+    delimiter = max(";\t|,", key=lambda mark: text.count(mark) / (2 if mark == "," else 1))
     if text.count(delimiter) < text.count(" ") / 4:
         delimiter = " "
     reader = csv.reader(chain(first_lines, lines), delimiter=delimiter, skipinitialspace=True)
@@ -135,8 +136,9 @@ def _label_of(cell: str, earlier: list[str], number: int, name: str) -> str:
     is_number = value is not None and 0 <= value < 1e9 and value.is_integer()
     is_name = value is None and label and "\ufffd" not in label
     if not (is_number or is_name) or (earlier and earlier[0].isdecimal() != is_number):
+        first = f", and the first row of data has {earlier[0][:40]!r}" if earlier else ""
         raise DataError(
-            f"Row {number} of {name} has the label {label[:40]!r}. The labels must all be whole "
-            "numbers from 0 up, or all be names in UTF-8."
+            f"Row {number} of {name} has the label {label[:40]!r}{first}. The labels must all be "
+            "whole numbers from 0 up, or all be names in UTF-8."
         )
     return label if value is None else str(int(value))

@@ -1,0 +1,30 @@
+# environment.yml with CuPy, for an NVIDIA GPU on Linux or Windows. It is about 1 GB larger.
+name: mnistlab-gpu
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9.18
+  - click>=8.2
+  - cupy>=14
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jupyterlab>=4.3
+  - matplotlib-base>=3.9
+  - nbformat>=5.10
+  - numpy>=2.0
+  - pillow>=11.0
+  - pooch>=1.8.2
+  - python-isal>=1.7
+  - requests>=2.32
+  - safetensors>=0.5
+  - tqdm>=4.66
+  # For the tests.
+  - hypothesis>=6.120
+  - nbval>=0.11
+  - pytest>=8.3
+  - trustme>=1.2
+  - pip
+  - pip:
+      - --editable .

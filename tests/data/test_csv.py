@@ -1,0 +1,104 @@
+import gzip
+
+import numpy as np
+import pytest
+
+import mnistlab as ml
+from tests.support import TRAIN, assert_holds, write_files
+
+IMAGES, LABELS = TRAIN[0].copy(), TRAIN[1]
+IMAGES[:, 0, 0] = IMAGES[:, -1, -1] = 0
+PIXELS = IMAGES.reshape(6, -1).tolist()
+FIRST = [[label, *row] for label, row in zip(LABELS, PIXELS, strict=True)]
+LAST = [[*row[1:], row[0]] for row in FIRST]
+HEADER = ["label", *(f"pixel{n}" for n in range(784))]
+GRID = ["label", *(f"{row + 1}x{column + 1}" for row, column in np.ndindex(28, 28))]
+AS_TEXT = sorted(range(785), key=HEADER.__getitem__)
+
+
+def table(rows, delimiter=",", newline="\n", cell="{}", encoding="utf-8"):
+    return "".join(delimiter.join(map(cell.format, row)) + newline for row in rows).encode(encoding)
+
+
+def indexed(rows):
+    return [[number, *row] for number, row in enumerate(rows)]
+
+
+FORMS = {
+    "no header": table(FIRST),
+    "label last": table(LAST),
+    "kaggle": table([HEADER, *FIRST]),
+    "grid": table([GRID, *FIRST]),
+    "header with label last": table([[*HEADER[1:], "Class"], *LAST]),
+    "numbered pixels": table([["label", *range(784)], *FIRST]),
+    "numbered columns": table([range(785), *FIRST]),
+    "numbered columns and index": table([["", *range(785)], *indexed(FIRST)]),
+    "index": table([["", *HEADER], *indexed(FIRST)]),
+    "index and no header": table(indexed(FIRST)),
+    "columns sorted as text": table([[row[n] for n in AS_TEXT] for row in [HEADER, *FIRST]]),
+    "spreadsheet": table([HEADER, *FIRST], ";", "\r\n", '"{}"', "utf-8-sig"),
+    "mark and no header": table(FIRST, encoding="utf-8-sig"),
+    "unicode text": table([HEADER, *FIRST], "\t", "\r\n", encoding="utf-16"),
+    "title": table([["Chiffres, été"], [], HEADER, *FIRST, [""] * 785], encoding="cp1252"),
+    "title and no header": table([["Digits", *[""] * 784], *FIRST[:2], [], *FIRST[2:]]),
+    "savetxt": table(FIRST, " ", cell="{:.18e}"),
+    "decimal commas": table(FIRST, ";", cell="{},0"),
+    "joined files": table([HEADER, *FIRST[:3], HEADER, *FIRST[3:]]),
+    "empty first column": table([["", *row] for row in FIRST]),
+    "gzip": gzip.compress(table(FIRST)),
+}
+
+
+def load(tmp_path, content, **options):
+    (tmp_path / "digits.csv").write_bytes(content)
+    return ml.load(tmp_path / "digits.csv", **options)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_every_row(form, tmp_path):
+    assert_holds(load(tmp_path, FORMS[form]).train, (IMAGES, LABELS))
+
+
+REFUSED = {
+    "no labels": (table(PIXELS), "784 columns.*no labels"),
+    "no labels, header": (table([HEADER[1:], *PIXELS]), "784 columns.*no labels"),
+    "short row": (table([HEADER, *FIRST, FIRST[0][:-2]]), "Row 8 .*short.*783"),
+    "short first row": (table([FIRST[0][:9], *FIRST]), "Row 1 .*short"),
+    "too large": (table([*FIRST, [1, 256, *PIXELS[0][1:]]]), "Row 7 .*'256' in column 2"),
+    "fraction": (table([HEADER, [1, 0.5, *PIXELS[0][1:]]]), "Row 2 .*multiply it by 255"),
+    "mixed labels": (table([HEADER, *FIRST, ["seven", *PIXELS[0]]]), "Row 8 .*'seven'"),
+    "bad first label": (table([HEADER, ["N/A", *PIXELS[0]], *FIRST]), "first row.*'N/A'"),
+    "NaN label": (table([["NaN", *PIXELS[0]], *FIRST]), "Row 1 .*'NaN'"),
+    "only an index": (table(indexed(PIXELS * 3)), "counts the rows"),
+    "web page": (b"\n<html>", "web page"),
+    "empty": (b"", "empty"),
+    "only a header": (table([HEADER]), "no rows"),
+}
+
+
+@pytest.mark.parametrize("form", REFUSED)
+def test_errors_name_the_row_and_the_cause(form, tmp_path):
+    with pytest.raises(ml.MnistlabError, match=REFUSED[form][1]):
+        load(tmp_path, REFUSED[form][0])
+
+
+def test_a_label_column_in_doubt_is_asked_for(tmp_path):
+    content = table([[1, 2, 3, 4, 5], [2, 2, 2, 2, 3]])
+    with pytest.raises(ml.MnistlabError, match=r"in doubt.*label_column"):
+        load(tmp_path, content)
+    assert load(tmp_path, content, label_column="last").train.labels.tolist() == [5, 3]
+
+
+def test_class_names_and_an_oblong_shape(tmp_path):
+    data = load(tmp_path, b"label,1x1,1x2\ndog,1,2\ncat,3,4\n")
+    assert_holds(data.train, ([[[1, 2]], [[3, 4]]], [1, 0]))
+    assert data.class_names == ("cat", "dog")
+
+
+def test_kaggles_folder(tmp_path):
+    files = {"train.csv": FORMS["kaggle"], "sample_submission.csv": b"ImageId,Label\n1,0\n"}
+    write_files(tmp_path, files | {"test.csv": table([HEADER[1:], *PIXELS])})
+    with pytest.warns(UserWarning, match="no test split"):
+        assert list(ml.load(tmp_path)) == ["train"]
+    write_files(tmp_path, {"test.csv": table(FIRST[:2])})
+    assert ml.load(tmp_path).test.labels.tolist() == [7, 2]

@@ -1,0 +1,79 @@
+import json
+import pickle
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+import mnistlab as ml
+from tests.support import noise
+
+DATA = ml.Dataset(noise(6, 2, 3), [0, 1, 2] * 2, ["é", "b", "c"])
+
+
+@pytest.fixture
+def saved(tmp_path):
+    ml.MLP([6, 4, 3]).save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_everything_survives_a_round_trip(backend, tmp_path):
+    model = ml.MLP([6, 4, 3], "tanh", dropout=0.1, backend=backend)
+    ml.train(model, DATA)
+    model.save(tmp_path / "model")
+    loaded = ml.MLP.load(tmp_path / "model", backend)
+    np.testing.assert_array_equal(loaded.logits(DATA.images), model.logits(DATA.images))
+    assert repr(loaded) == repr(model)
+    assert (loaded.class_names, loaded.image_shape) == (("é", "b", "c"), (2, 3))
+
+
+def test_a_cut_file_is_refused_at_every_length(saved):
+    whole = saved.read_bytes()
+    for length in range(len(whole)):
+        saved.write_bytes(whole[:length])
+        with pytest.raises(ml.MnistlabError):
+            ml.MLP.load(saved)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "settings", "message"),
+    [
+        ({"format_version": "2"}, {}, "Upgrade"),
+        ({"format": "pt"}, {}, "not one written by"),
+        ({"settings": "{"}, {}, "damaged"),
+        ({}, {"sizes": [6, 10**12, 3]}, "do not fit"),
+        ({}, {"activation": "gelu"}, "unknown"),
+        ({}, {"class_names": ["a"]}, "3 class names"),
+        ({}, {"image_shape": [4, 4]}, "image shape"),
+    ],
+)
+def test_a_file_that_contradicts_itself(saved, metadata, settings, message):
+    with safe_open(saved, "numpy") as file:
+        stored = file.metadata()
+    stored["settings"] = json.dumps(json.loads(stored["settings"]) | settings)
+    save_file(load_file(saved), saved.with_name("edited"), stored | metadata)
+    with pytest.raises(ml.MnistlabError, match=message):
+        ml.MLP.load(saved.with_name("edited"))
+
+
+def test_a_changed_weight_is_noticed(saved):
+    content = bytearray(saved.read_bytes())
+    content[-3] ^= 1
+    saved.write_bytes(content)
+    with pytest.raises(ml.MnistlabError, match="checksum"):
+        ml.MLP.load(saved)
+
+
+def test_a_pickle_is_not_opened(saved):
+    saved.write_bytes(pickle.dumps(ml.MLP([2, 2])))
+    with pytest.raises(ml.MnistlabError, match="pickle"):
+        ml.MLP.load(saved)
+
+
+def test_a_broken_model_never_replaces_a_good_file(saved):
+    model = ml.MLP([6, 4, 3])
+    model.parameters[0] = np.nan
+    with pytest.raises(ml.MnistlabError, match="NaN"):
+        model.save(saved)
+    assert ml.MLP.load(saved).sizes == (6, 4, 3)

@@ -1,0 +1,48 @@
+import ast
+import graphlib
+from pathlib import Path
+
+import mnistlab
+from tests.support import python
+
+LEVELS = [
+    ["errors", "backend", "_files", "_limits"],
+    ["idx", "nn"],
+    ["data"],
+    ["training", "evaluation", "recipes"],
+    ["plots"],
+    ["widgets", "exercises"],
+    ["classroom", "cli", "__main__"],
+]
+LEVEL = {part: level for level, parts in enumerate(LEVELS) for part in parts}
+PACKAGE = Path(mnistlab.__file__).parent
+
+
+def imports():
+    """For each part of the package, the other parts that it imports."""
+    graph = {}
+    for path in PACKAGE.rglob("*.py"):
+        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom) and part != "__init__":
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for name in ((prefix + alias.name).split(".") for alias in node.names):
+                    if name[0] == "mnistlab":
+                        # The package as a whole counts as everything below the top level.
+                        whole = len(name) == 1 or name[1] not in LEVEL
+                        graph.setdefault(part, set()).add("widgets" if whole else name[1])
+    return {part: used - {part} for part, used in graph.items()}
+
+
+def test_imports_only_go_down_and_never_round():
+    graph = imports()
+    assert [(a, b) for a in graph for b in graph[a] if LEVEL[b] > LEVEL[a]] == []
+    assert "idx" not in graph["nn"]
+    assert "nn" not in graph["idx"] | graph["data"]
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_importing_mnistlab_loads_no_heavy_library():
+    loaded = set(python("import sys, mnistlab; print(*sys.modules)").stdout.split())
+    assert "numpy" in loaded
+    assert not loaded & {"matplotlib", "ipywidgets", "PIL", "pooch", "cupy", "tqdm", "nbformat"}

@@ -40,14 +40,14 @@ def class_report(sheet: Sheet) -> str:
         overview += f" Their mean score is {mean:.1f} of {sheet.max_score:g}."
         failures = sheet.failures()
         parts += _listing(
-            "Commonest mistakes",
-            ["Exercise", "Mistake", "Students", "What they were told"],
-            [_failure(failure) for failure in failures if failure.mistake],
-        )
-        parts += _listing(
             "Pass rates",
             ["Exercise", "Passed", "Rate", ""],
             [_pass_rate(it.name, sheet.passes(it), graded) for it in sheet.exercises],
+        )
+        parts += _listing(
+            "Commonest mistakes",
+            ["Exercise", "Mistake", "Students", "What they were told"],
+            [_failure(failure) for failure in failures if failure.mistake],
         )
         parts += _listing(
             "Other failures",

@@ -100,10 +100,11 @@ def enrol(senders: Iterable[Sender], records: dict[str, Record]) -> dict[Sender,
     """Each sender's record, with new ones added to `records`. No two senders ever share one."""
     senders = sorted(senders)
     known = {record.sender: record for record in records.values()}
+    named = {record.identifier: record for record in records.values()} | records
     enrolled = {sender: known[sender] for sender in senders if sender in known}
     for sender in (sender for sender in senders if sender not in known):
         # A file that the teacher has named after a row is a new submission for that row.
-        row = records.get(f"{sender.name} ({sender.number})" if sender.number else sender.name)
+        row = named.get(f"{sender.name} ({sender.number})" if sender.number else sender.name)
         if row is None or row in enrolled.values():
             namesakes = sum(other.name == sender.name for other in senders) > 1
             row = Record(_free_name(sender, namesakes, records), sender)

@@ -101,9 +101,13 @@ class Master:
             position = self._position(cell)
             if position is None:
                 extras[latest].append(cell)
-            elif position not in versions or not self._is_edited(versions[position], position):
+            elif position not in versions or self._is_gap(versions[position], position):
                 versions[position], latest = cell, position
-            elif self._is_edited(cell, position) and not is_test(self.released.cells[position]):
+            elif not (
+                cell.source == versions[position].source
+                or self._is_gap(cell, position)
+                or is_test(self.released.cells[position])
+            ):
                 # A second attempt runs after the first, as it would in Jupyter.
                 extras[max(latest, position)].append(cell)
         return versions, extras
@@ -113,23 +117,25 @@ class Master:
         lesson = self.released.cells
         for own, known in (
             (cell.grade_id, [grade_id(other) for other in lesson]),
-            (cell.cell_id, [other.get("id") for other in lesson]),
             (cell.source.strip(), [other.source.strip() for other in lesson]),
+            (cell.cell_id, [other.get("id") for other in lesson]),
             (_defined_in(cell), [is_answer(other) and _defined_in(other) for other in lesson]),
         ):
             if own and known.count(own) == 1:
                 position = known.index(own)
-                if cell.kind == lesson[position].cell_type or is_answer(lesson[position]):
+                if cell.kind == lesson[position].cell_type or grade_id(lesson[position]):
                     return position
         return None
 
-    def _is_edited(self, cell: SubmittedCell, position: int) -> bool:
-        return bool(cell.source.strip() != self.released.cells[position].source.strip())
+    def _is_gap(self, cell: SubmittedCell, position: int) -> bool:
+        """Whether this is an answer cell that is still as it was released."""
+        released = self.released.cells[position]
+        return is_answer(released) and cell.source.strip() == released.source.strip()
 
     def _answered(self, cells: Sequence[SubmittedCell]) -> int:
         versions, _ = self._sort_out(cells)
         answers = (position for position in versions if is_answer(self.released.cells[position]))
-        return sum(self._is_edited(versions[position], position) for position in answers)
+        return sum(not self._is_gap(versions[position], position) for position in answers)
 
     def _is_this_lesson(self, cells: Sequence[SubmittedCell]) -> bool:
         # Cell ids and the names of written questions can recur in other lessons.

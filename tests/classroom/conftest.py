@@ -1,0 +1,24 @@
+import shutil
+
+import pytest
+
+from tests.classroom.support import course_command
+
+
+@pytest.fixture(scope="session")
+def _new_course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("new") / "course"
+    assert course_command("init", folder).exit_code == 0
+    return folder
+
+
+@pytest.fixture
+def course(_new_course, tmp_path):
+    """A course as `init` makes it, moved to a folder with an awkward name."""
+    return shutil.copytree(_new_course, tmp_path / "cours d'été (1)")
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    (tmp_path / "inbox").mkdir()
+    return tmp_path / "inbox"

@@ -1,0 +1,48 @@
+"""Worked lessons earn every automatic mark, and untouched copies earn none.
+
+MNISTLAB_GRADE_ALL=1 pytest -m grading tests/classroom/test_lessons.py  # All ten lessons.
+"""
+
+import os
+import shutil
+
+import pytest
+
+from mnistlab.classroom import copies
+from mnistlab.classroom.course import Course
+from tests.classroom.support import grade, grades, nbgrader
+
+pytestmark = pytest.mark.grading
+
+EVERY_LESSON = list(copies.lessons())
+LESSONS = (
+    EVERY_LESSON if os.environ.get("MNISTLAB_GRADE_ALL") else [EVERY_LESSON[n] for n in (1, 4)]
+)
+
+
+def hand_in(course, lesson):
+    """The worked notebook and the released one, where nbgrader expects submissions."""
+    released = course / "release" / lesson / f"{lesson}.ipynb"
+    for student, notebook in (("worked", copies.lessons()[lesson]), ("untouched", released)):
+        (course / "submitted" / student / lesson).mkdir(parents=True)
+        shutil.copy(notebook, course / "submitted" / student / lesson)
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_under_nbgraders_own_command(course, lesson):
+    hand_in(course, lesson)
+    nbgrader(course, "autograde", lesson)
+    with Course(course).gradebook() as gradebook:
+        worked = gradebook.find_submission(lesson, "worked")
+        assert worked.code_score == worked.max_code_score > 0
+        assert gradebook.find_submission(lesson, "untouched").score == 0
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_under_course_grade(course, lesson):
+    hand_in(course, lesson)
+    summary = grade(course, course / "submitted", lesson=lesson)
+    rows = grades(course, lesson)
+    assert rows["worked"]["score"] == rows["worked"]["max_score"] != "0"
+    assert rows["untouched"]["score"] == "0"
+    assert {failure["outcome"] for failure in summary["failures"]} == {"not attempted"}

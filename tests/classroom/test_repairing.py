@@ -1,0 +1,131 @@
+import copy
+import io
+from pathlib import PurePosixPath
+
+import nbformat
+import pytest
+
+from mnistlab.classroom import copies
+from mnistlab.classroom.cells import read_cells
+from mnistlab.classroom.records import NotGraded
+from mnistlab.classroom.repairing import Master
+from mnistlab.classroom.submissions import Upload
+from tests.classroom.support import as_bytes, cell
+
+SETUP, GAP, TEST = (
+    cell("x = 1"),
+    cell("def f(): ...", "answer", "f"),
+    cell("check(f)", "test", "f-check"),
+)
+ANSWER = GAP | {"source": "def f(): return 1"}
+MASTER = Master(
+    nbformat.v4.new_notebook(cells=[SETUP, GAP, TEST]),
+    nbformat.v4.new_notebook(cells=[SETUP, GAP, nbformat.from_dict(TEST | {"source": "hidden"})]),
+)
+
+
+def repaired(*cells):
+    result = MASTER.repair(read_cells(as_bytes(cells)))
+    nbformat.validate(result.notebook)
+    return result
+
+
+def sources(*cells):
+    return [it.source for it in repaired(*cells).notebook.cells]
+
+
+def uploads(files):
+    return [
+        Upload(PurePosixPath(name), lambda data=data: io.BytesIO(data))
+        for name, data in files.items()
+    ]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [SETUP, ANSWER, TEST],
+        [ANSWER],
+        [TEST, ANSWER, SETUP],
+        [SETUP, GAP, ANSWER, TEST, TEST],
+        [SETUP, ANSWER, GAP, TEST | {"source": "pass"}, TEST | {"source": "pass"}],
+        [SETUP, ANSWER | {"cell_type": "markdown"}, TEST | {"cell_type": "raw"}],
+        [{"cell_type": "code", "source": it["source"]} for it in (SETUP, ANSWER, TEST)],
+    ],
+)
+def test_the_answer_meets_the_teachers_test_whatever_became_of_the_cells(cells):
+    assert sources(*cells) == ["x = 1", "def f(): return 1", "hidden"]
+    assert repaired(*cells).notebook.cells[2].metadata == TEST.metadata
+
+
+def test_own_cells_and_second_attempts_keep_their_order():
+    second = GAP | {"source": "def f(): return 2"}
+    cells = cell("first"), SETUP, ANSWER, cell("helper"), second, TEST
+    assert sources(*cells) == [
+        "first",
+        "x = 1",
+        ANSWER["source"],
+        "helper",
+        second["source"],
+        "hidden",
+    ]
+    assert repaired(*cells).added == {0, 3, 4}
+
+
+def test_an_early_sketch_does_not_replace_the_answer():
+    assert sources(cell("def f(): return 0"), SETUP, ANSWER, TEST)[-2] == ANSWER["source"]
+
+
+def test_an_edited_copy_of_a_lesson_cell_does_not_displace_it():
+    assert sources(SETUP, SETUP | {"source": "y = x"}, ANSWER)[:2] == ["x = 1", "y = x"]
+
+
+def test_a_restored_answer_cell_does_not_undo_an_answer_given_elsewhere():
+    result = repaired(SETUP, cell("f = lambda: 1"), TEST)
+    namespace = {}
+    exec("\n".join(it.source for it in result.notebook.cells[:-1]), namespace)
+    assert namespace["f"]() == 1
+    assert result.notes == ["These answer cells were missing: f."]
+
+
+def test_one_students_answer_never_reaches_the_next():
+    before = copy.deepcopy(MASTER)
+    repaired(SETUP, ANSWER, cell("mine"), TEST)
+    assert before == MASTER
+
+
+def test_the_students_own_fullest_notebook_is_chosen():
+    files = {
+        "lesson.ipynb": as_bytes([ANSWER]),
+        "lesson-fresh-1.ipynb": as_bytes([GAP]),
+        "lesson-solved.ipynb": as_bytes([ANSWER]),
+        "other.ipynb": b"{",
+    }
+    assert MASTER.choose(uploads(files))[0].path.name == "lesson.ipynb"
+
+
+@pytest.mark.parametrize(
+    ("files", "status"),
+    [
+        ({"a.ipynb": b'{"cells": ['}, "unreadable"),
+        ({"a.ipynb": b"\xff\xfe\x00"}, "unreadable"),
+        ({"a.ipynb": b"[" * 100_000}, "unreadable"),
+        ({"a.ipynb": b'{"cells": [3]}'}, "unreadable"),
+        ({"a.ipynb": b"", "a-solved.ipynb": as_bytes([ANSWER])}, "unreadable"),
+        ({"a.ipynb": as_bytes([SETUP])}, "wrong lesson"),
+        ({"a.pdf": b""}, "no notebook"),
+    ],
+)
+def test_what_cannot_be_graded_says_why(files, status):
+    with pytest.raises(NotGraded, match=r"a\.") as refusal:
+        MASTER.choose(uploads(files))
+    assert refusal.value.status == status
+
+
+def test_no_lesson_is_mistaken_for_another():
+    lessons = {name: copies.student_copy(path) for name, path in copies.lessons().items()}
+    files = {f"{name}.ipynb": as_bytes(notebook.cells) for name, notebook in lessons.items()}
+    for name, notebook in lessons.items():
+        others = {other: content for other, content in files.items() if other != f"{name}.ipynb"}
+        with pytest.raises(NotGraded, match="None of this lesson"):
+            Master(notebook, notebook).choose(uploads(others))

@@ -1,0 +1,12 @@
+import sys
+
+from tests.classroom.support import course_command
+
+
+def test_the_commands_say_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "nbgrader", None)
+    for arguments in (["init"], ["release", "04"], ["grade", "04", "--submissions", tmp_path]):
+        result = course_command(arguments[0], tmp_path / "course", *arguments[1:])
+        assert result.exit_code == 1
+        assert "`teach` extra" in result.stderr
+    assert not (tmp_path / "course").exists()

@@ -50,21 +50,26 @@ def pattern(actual: Any, expected: Any, tolerance: float) -> str:
     """A sentence on how a wrong result relates to the right one, if there is one to say."""
     if isinstance(expected, tuple):
         if not isinstance(actual, tuple | list) or len(actual) != len(expected):
-            return f"It should return {len(expected)} things, separated by commas."
+            count = len(actual) if isinstance(actual, tuple | list) else 1
+            return f"Its length should be {len(expected)} for this input, and is {count}."
         for number, pair in enumerate(zip(actual, expected, strict=True), start=1):
             if not same(*pair, tolerance):
-                return f"Result {number} of {len(expected)} is wrong. {pattern(*pair, tolerance)}"
+                detail = "" if isinstance(pair[1], tuple) else pattern(*pair, tolerance)
+                return f"Result {number} of {len(expected)} is wrong. {detail}"
     wanted, got = _numbers(expected), _numbers(actual)
     if wanted is None or got is None:
         if isinstance(actual, type(expected)):
             return ""
         return f"It returned {type(actual).__name__}, where {type(expected).__name__} is expected."
-    if np.isfinite(wanted).all() and not np.isfinite(got).all():
-        return "Yours is not finite: look for an overflow, a division by zero or the log of zero."
     if wanted.ndim == 2 and same(got.T, wanted, tolerance):
         return "Yours is the expected result transposed: rows and columns have changed places."
     if got.shape != wanted.shape:
         return f"Yours has shape {got.shape}, where {wanted.shape} is expected."
+    if np.isfinite(wanted).all() and not np.isfinite(got).all():
+        return (
+            "Yours is not finite: look for an overflow, a division by zero, or the log of zero or "
+            "of a negative number."
+        )
     return _common_factor(got.astype(float), wanted.astype(float), tolerance)
 
 

@@ -75,6 +75,9 @@ def _special_outcome(
         if trial.returned_nothing and result_is_due:
             message = "Your function gave back None. End it with `return`; printing is not enough."
             return Result(name, "returned nothing", message, _inputs(exercise, probe))
+        if wanted.error and isinstance(trial.value, Exception):
+            message = "You `return` the error. Write `raise`, so that the function stops with it."
+            return Result(name, "wrong", message, _inputs(exercise, probe))
     return None
 
 

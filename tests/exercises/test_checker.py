@@ -105,6 +105,13 @@ def test_an_unknown_mistake_gets_evidence_and_no_name(answer, words):
     assert {"expected", "yours"} <= dict(result.evidence).keys()
 
 
+def test_an_error_that_is_returned_and_not_raised():
+    def decode_magic(data):
+        return ValueError() if any(data[:2]) else (data[2], data[3])
+
+    assert "Write `raise`" in ml.check(decode_magic).explanation
+
+
 def test_a_name_needs_agreement_on_every_probe():
     assert check(lambda table: table * table).mistake == "squared"
     assert check(lambda table: table * table if len(table) == 3 else table).mistake is None

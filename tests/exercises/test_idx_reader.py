@@ -294,6 +294,23 @@ for letter, requests in EXPOSING.items():
 for letter, name, request in HARMLESS:
     wrong(f"expose_reader_{letter}", name)(lambda request=request: request)
 
+
+@wrong("parse_header", "values demanded")
+def _(data):
+    dtype, shape, start = header(data)
+    if len(data) < start + math.prod(shape):
+        raise ValueError("cut short")
+    return dtype, shape, start
+
+
+@wrong("parse_idx", "not reshaped")
+def _(data):
+    dtype, shape, start = header(data)
+    values = np.frombuffer(data, dtype, offset=start)
+    values.reshape(shape)
+    return values
+
+
 TestAnswers = answers.tests()
 
 

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 
+import mnistlab as ml
 from tests.exercises.support import Answers
 
 answers = Answers("04_scores_and_loss")
@@ -252,6 +253,21 @@ def _(logits, labels):
 @answers.wrong("cross_entropy", "scores taken for probabilities")
 def _(logits, labels):
     return -np.mean(logits[range(len(labels)), labels])
+
+
+@answers.wrong("cross_entropy", "log missing")
+def _(logits, labels):
+    chances = np.exp(logits) / np.exp(logits).sum(axis=1)[:, None]
+    return -np.mean([row[label] for row, label in zip(chances, labels, strict=True)])
+
+
+def test_a_log_taken_twice_is_not_mistaken_for_another_source_of_nan():
+    def cross_entropy(logits, labels):
+        logs = logits - np.log(np.exp(logits).sum(axis=1))[:, None]
+        return -np.log(logs[np.arange(len(labels)), labels]).mean()
+
+    result = ml.check(cross_entropy)
+    assert (result.mistake, "negative number" in result.explanation) == (None, True)
 
 
 TestAnswers = answers.tests()

@@ -30,4 +30,9 @@ def _(byte):
     return byte / 2.55
 
 
+@answers.wrong("ink_fraction", "one pixel only")
+def _(byte):
+    return 0 if byte == 0 else byte / 255
+
+
 TestAnswers = answers.tests()

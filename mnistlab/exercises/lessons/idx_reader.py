@@ -56,6 +56,9 @@ def sample_file(dtype: str, *shape: int) -> bytes:
         Probe(b"\0\0\7" + sample_file("uint8", 5)[3:], edge=True, note="there is no type 07"),
         Probe(sample_file("uint8", 4, 2, 3)[:10], edge=True, note="the file ends inside its sizes"),
         Probe(b"", edge=True, note="an empty file"),
+        Probe(b"\1\0" + sample_file("uint8", 5)[2:], edge=True, note="the first zero is missing"),
+        Probe(b"\0\0\x08", edge=True, note="only three bytes"),
+        Probe(sample_file("uint8", 4, 2, 3)[:16], edge=True, note="a sound header, and no more"),
     ],
     hints=[
         "Get sound files right first. The type is `TYPES[data[2]]`, the rank is `data[3]`, and "
@@ -99,6 +102,15 @@ def _(data: bytes) -> Parsed:
 def _(data: bytes) -> Parsed:
     """You return the type byte itself. numpy needs the dtype that it stands for: see `TYPES`."""
     return data[2], *parse_header(data)[1:]
+
+
+@mistake(parse_header, "values demanded")
+def _(data: bytes) -> Parsed:
+    """You refuse a sound header because no values follow it. Later we hand this function only
+    the start of a file, so look at the header alone."""
+    if len(data) == parse_header(data)[2]:
+        raise ValueError("There are no values.")
+    return parse_header(data)
 
 
 @mistake(parse_header, "zeros unchecked")
@@ -167,6 +179,13 @@ def _(data: bytes) -> Array:
     """Your first values are the bytes of the header. The values begin at the `start` that
     `parse_header` returns."""
     return _values(data, start=0, count=True)
+
+
+@mistake(parse_idx, "not reshaped")
+def _(data: bytes) -> Array:
+    """The values are right, but still in one flat row. `reshape` leaves its array alone and
+    returns a new one, so return what it gives you."""
+    return parse_idx(data).reshape(-1)
 
 
 @mistake(parse_idx, "header of fixed length")

@@ -66,6 +66,7 @@ def _(logits: Array) -> Array:
         Probe(table(2, 3), np.array([2, 0])),
         Probe(table(5, 4), np.array([1, 3, 0, 1, 2])),
         Probe(table(3, 3), np.array([1, 2, 1]), note=SQUARE),
+        Probe(np.array([[0.5, 2.0], [3.0, 1.5], [1.0, 4.0]]), np.array([1, 1, 0])),
         Probe(np.array([[0.0, 900.0]]), np.array([0]), edge=True, note="very sure, and wrong"),
     ],
     hints=[
@@ -90,6 +91,13 @@ def _(logits: Array, labels: Array) -> float:
     """That is the total over the batch, which grows with the number of images. Take the mean,
     so that batches of different sizes can be compared."""
     return -_at_labels(log_softmax(logits), labels).sum()
+
+
+@mistake(cross_entropy, "log missing")
+def _(logits: Array, labels: Array) -> float:
+    """You average the probabilities themselves. The loss is made of their logs, which
+    `log_softmax` gives you."""
+    return -_at_labels(softmax(logits), labels).mean()
 
 
 @mistake(cross_entropy, "wrong sign")

@@ -1,11 +1,16 @@
 """Lesson 00: one small exercise, on which to learn check, hint and solution."""
 
+import numpy as np
+
 from mnistlab.exercises.definition import Probe, exercise, mistake
 
 
 @exercise(
     "00_start_here",
-    probes=[Probe(51), Probe(0), Probe(255), Probe(200)],
+    probes=[
+        *map(Probe, (51, 0, 255, 200)),
+        Probe(np.array([0, 51, 255]), edge=True, note="several pixels at once"),
+    ],
     hints=[
         "A byte of 0 should give 0, and a byte of 255 should give 1. Which division does both?",
         "Divide `byte` by the largest value that a byte can hold, using `/`, and return that.",
@@ -27,6 +32,13 @@ def _(byte: int) -> float:
 def _(byte: int) -> float:
     """`//` throws the fraction away, so every grey pixel becomes 0. Use `/`."""
     return byte // 255
+
+
+@mistake(ink_fraction, "one pixel only")
+def _(byte: int) -> float:
+    """That is right for one byte, but we are about to give it a whole image, and `if` and
+    `float` take only one number. Plain division works for both."""
+    return float(byte) / 255
 
 
 @mistake(ink_fraction, "a percentage")

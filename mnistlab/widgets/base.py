@@ -1,0 +1,119 @@
+"""What the widgets share: how Python and the browser talk, and what happens when code fails.
+
+    browser to Python   the script calls `ask("turn", {page: 3})`, which runs `_on_turn(page=3)`
+    Python to browser   the method assigns to a `shown()` attribute, which the script is watching
+
+Python holds the state, so a widget survives a reload of the page.
+"""
+
+import io
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+from matplotlib.figure import Figure
+
+from mnistlab.errors import MnistlabError, SettingError
+
+_STATIC = Path(__file__).parent / "static"
+_PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(r'^import [^;]* from "\./(.+)";\n', re.MULTILINE)
+
+
+def shown() -> Any:
+    """An attribute that is sent to the browser whenever it is given a new value."""
+    return traitlets.Any(None).tag(sync=True)
+
+
+class Widget(anywidget.AnyWidget):
+    """A widget drawn by static/`name`.js, and styled by `name`.css beside it."""
+
+    _problem = shown()
+
+    def __init__(self, name: str) -> None:
+        self._esm = "\n".join(_modules(f"{name}.js").values())
+        self._css = _read("widgets.css") + _read(f"{name}.css")
+        super().__init__()
+        self.on_msg(self._answer)
+
+    def _answer(self, _: object, request: dict[str, Any], buffers: list[memoryview]) -> None:
+        with self.hold_sync():  # However much changes, the browser hears of it once.
+            self._problem = None
+            with self._showing_errors():
+                getattr(self, f"_on_{request['action']}")(*buffers, **request["details"])
+        self.send({"answered": request["id"], "succeeded": not self._problem})
+
+    @contextmanager
+    def _showing_errors(self) -> Iterator[None]:
+        """Put an exception in the widget. Jupyter would hide it away in the log console."""
+        try:
+            yield
+        except Exception as error:
+            self._problem = describe(error)
+
+    def _draw_still(self, figure: Figure) -> None:
+        """Draw the picture that stands in for the widget where no Python is running."""
+        raise NotImplementedError
+
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict] | None:
+        bundle = super()._repr_mimebundle_(**options)
+        if bundle:
+            bundle[0]["image/png"] = self._still()
+        return bundle
+
+    def _still(self) -> bytes:
+        figure = Figure(figsize=(9, 3.2), dpi=80, layout="constrained")
+        try:
+            self._draw_still(figure)
+        except Exception as error:  # A fault in the learner's function must not hide the widget.
+            figure.clear()
+            figure.text(0.02, 0.5, describe(error), va="center", wrap=True, parse_math=False)
+        caption = f"{self!r}: a still picture. Run this cell in JupyterLab to use it."
+        figure.suptitle(caption, x=0.01, ha="left", fontsize=10, color="#555555")
+        file = io.BytesIO()
+        figure.savefig(file, format="png", dpi=80)
+        return file.getvalue()
+
+    def __repr__(self) -> str:
+        return type(self).__name__
+
+
+def describe(error: Exception) -> str:
+    """An error as a learner needs it: what went wrong, and on which of their own lines."""
+    lines = [str(error) if isinstance(error, MnistlabError) else f"{type(error).__name__}: {error}"]
+    for frame in traceback.extract_tb(error.__traceback__):
+        path = Path(frame.filename)
+        is_library = path.is_relative_to(_PACKAGE) or "site-packages" in path.parts
+        if not is_library and path.name != "contextlib.py":
+            lines.append(f"  in {frame.name}, line {frame.lineno}: {frame.line}")
+    return "\n".join(lines[:8])
+
+
+def require_function(name: str, value: Any) -> None:
+    """Refuse an argument that cannot be called."""
+    if not callable(value):
+        raise SettingError(
+            f"{name} must be a function, not {type(value).__name__}. "
+            "Pass its name alone, without brackets or quotes."
+        )
+
+
+def _modules(name: str) -> dict[str, str]:
+    """A script after all that it imports, by name, with the imports themselves taken out.
+
+    anywidget sends a script as one text, which has no folder to import from. Joining the
+    modules here spares a build step, at one price: their top-level names must all differ.
+    """
+    source, modules = _read(name), {}
+    for imported in _IMPORT.findall(source):
+        modules |= _modules(imported)
+    return modules | {name: _IMPORT.sub("", source)}
+
+
+def _read(name: str) -> str:
+    return (_STATIC / name).read_text(encoding="utf-8")

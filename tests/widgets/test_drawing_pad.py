@@ -1,0 +1,102 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import mnistlab as ml
+from mnistlab.widgets import DrawingPad, evidence
+from mnistlab.widgets.classifier import Classifier
+from tests.widgets.support import ask, pixels, stripes
+
+CORNER = np.zeros((140, 140), np.uint8)
+CORNER[10:60, 10:20] = CORNER[50:60, 10:45] = 255  # An L, far from the middle.
+
+
+def draw(pad, ink=CORNER, finished=True):
+    return ask(pad, "draw", ink.tobytes(), side=140, finished=finished)
+
+
+def top_or_bottom(images):
+    halves = images.reshape(len(images), 2, -1) / 255
+    return halves.sum(axis=2)
+
+
+def test_the_function_sees_the_drawing_prepared_or_merely_shrunk():
+    seen = []
+
+    def look(images):
+        seen.append(images[0])
+        return top_or_bottom(images)
+
+    draw(DrawingPad(look), finished=False)
+    draw(DrawingPad(look, prepare=False), finished=False)
+    np.testing.assert_array_equal(seen[0], ml.prepare_digit(CORNER))
+    np.testing.assert_array_equal(seen[1], CORNER[::5, ::5])
+
+
+def test_a_blank_pad_has_no_answer_and_nothing_to_keep():
+    pad = DrawingPad(top_or_bottom)
+    draw(pad)
+    assert draw(pad, 0 * CORNER) is None
+    assert pad._reading is None
+    assert "nothing to keep" in ask(pad, "keep", label=1)
+
+
+def test_both_kinds_of_evidence_find_the_ink_that_decides(backend):
+    image = np.zeros((28, 28), np.uint8)
+    image[3:6, 5:20] = image[20:22, 5:9] = 255
+    model = ml.MLP([784, 2], backend=backend)
+    model.linear_layers[0].weights = np.eye(2).repeat(392, axis=0)  # The same rule as a network.
+    expected = np.sign(image * np.where(np.arange(28) < 14, 1, -1)[:, None])
+    np.testing.assert_array_equal(np.sign(evidence.by_slopes(model, image, 0)), expected)
+    occluded = evidence.by_occlusion(Classifier(top_or_bottom), image, 0)
+    np.testing.assert_array_equal(np.sign(occluded), expected)
+
+
+def test_a_network_shows_each_hidden_layer():
+    model = ml.MLP([784, 40, 7, 10])
+    pad = DrawingPad(model)
+    draw(pad)
+    first, second = pad._reading["hidden"]
+    assert (first["units"], second["units"]) == (40, 7)
+    sums = ml.prepare_digit(CORNER).ravel() / 255 @ model.linear_layers[0].weights
+    expected = 255 * np.maximum(sums, 0) / sums.max()
+    np.testing.assert_allclose(pixels(first).ravel()[:40], expected, atol=1)
+
+
+def test_a_model_of_other_images_brings_its_shape_and_names():
+    model = ml.MLP([54, 3])
+    ml.train(model, stripes(), epochs=1)
+    pad = DrawingPad(model)
+    assert draw(pad) is None
+    assert pixels(pad._reading["seen"]).shape == (6, 9)
+    assert pad._classes == list(stripes().class_names)
+
+
+def test_a_photo_is_prepared_and_a_bad_one_is_named():
+    pad, file = DrawingPad(top_or_bottom, prepare=False), io.BytesIO()
+    Image.fromarray(255 - CORNER).save(file, "PNG")
+    ask(pad, "photo", file.getvalue(), name="l.png")
+    np.testing.assert_array_equal(pixels(pad._reading["seen"]), ml.prepare_digit(255 - CORNER))
+    assert "notes.txt is damaged" in ask(pad, "photo", b"hello", name="notes.txt")
+    assert pad._reading is None
+
+
+def test_kept_drawings_are_saved_beside_earlier_ones_never_over_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pad = DrawingPad(top_or_bottom)
+    with pytest.raises(ml.MnistlabError, match="nothing to save"):
+        pad.save()
+    for label in (4, 9):
+        draw(pad)
+        ask(pad, "keep", label=label)
+        ask(pad, "save")
+    assert "my-digits-2" in pad._kept["note"]
+    assert ml.load("my-digits").train.labels.tolist() == [4]
+    saved = ml.load("my-digits-2").train
+    assert saved.labels.tolist() == [4, 9]
+    np.testing.assert_array_equal(saved.images, [image for image, _ in pad.drawings])
+    ask(pad, "discard")
+    [(image, label)] = pad.drawings
+    assert (image.dtype, image.shape, label) == (np.uint8, (28, 28), 4)

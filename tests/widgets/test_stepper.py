@@ -1,0 +1,58 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+import mnistlab as ml
+from mnistlab.widgets import BackpropagationStepper
+from tests.widgets.support import ask
+
+
+@pytest.mark.parametrize("sizes", [(3, 2), (2, 3, 2), (3, 2, 3, 3)])
+def test_every_slope_is_what_a_tiny_nudge_measures(sizes):
+    stepper = BackpropagationStepper(sizes, seed=1)
+    ask(stepper, "label", label=0)
+    values = stepper._network["values"]
+    for kind, n in product("wb", range(1, len(sizes))):
+        for index, slope in np.ndenumerate(values[f"grad_{kind}{n}"]):
+            ask(stepper, "nudge", name=f"{kind}{n}", index=index, amount=1e-5)
+            trial = stepper._trial
+            assert (trial["after"] - trial["before"]) / 1e-5 == pytest.approx(slope, abs=1e-4)
+            assert trial["agrees"]
+
+
+def test_a_wrong_rule_is_caught_by_the_nudge():
+    stepper = BackpropagationStepper(relu_backward=lambda x, grad: grad)
+    shut = int(np.argmin(stepper._network["values"]["z1"]))
+    ask(stepper, "nudge", name="w1", index=[0, shut], amount=0.1)
+    assert stepper._trial["measured"] == 0
+    assert not stepper._trial["agrees"]
+
+
+def test_a_kept_nudge_changes_the_loss_until_the_weights_are_restored():
+    stepper = BackpropagationStepper()
+    ask(stepper, "nudge", name="b2", index=[1], amount=0.5)
+    before, after = stepper._trial["before"], stepper._trial["after"]
+    ask(stepper, "keep")
+    assert stepper._network["values"]["loss"] == after < before
+    ask(stepper, "restore")
+    assert stepper._network["values"]["loss"] == before
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        (lambda x, weights, grad: 1 / 0, "ZeroDivisionError"),
+        (lambda x, weights, grad: None, "linear_backward returned nothing"),
+        (lambda x, weights, grad: (x, weights.T, grad[0]), "(2, 3)"),
+    ],
+)
+def test_a_failing_rule_is_shown_with_the_steps_before_it(rule, cause):
+    stepper = BackpropagationStepper(linear_backward=rule)
+    assert cause in stepper._problem
+    assert stepper._network["steps"][-1]["rule"] == "cross_entropy_gradient"
+
+
+def test_an_unknown_rule_is_refused():
+    with pytest.raises(ml.MnistlabError, match="relu_backward"):
+        BackpropagationStepper(backward=print)

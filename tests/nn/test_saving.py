@@ -1,5 +1,6 @@
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,3 +78,11 @@ def test_a_broken_model_never_replaces_a_good_file(saved):
     with pytest.raises(ml.MnistlabError, match="NaN"):
         model.save(saved)
     assert ml.MLP.load(saved).sizes == (6, 4, 3)
+
+
+def test_a_model_saved_in_format_version_1_still_opens_whole(mnist):
+    model = ml.MLP.load(Path(__file__).parent.parent / "fixtures" / "model-version-1.safetensors")
+    assert (model.sizes, model.activation, model.dropout) == ((784, 16, 10), "tanh", 0.1)
+    assert (model.image_shape, model.class_names[7]) == ((28, 28), "seven")
+    scores = [-0.448, -1.261, 0.765, 0.823, -1.835, -0.47, -2.303, 5.098, -1.278, -0.025]
+    np.testing.assert_allclose(model.logits(mnist.test.images[0]), [scores], atol=1e-3)

@@ -31,7 +31,7 @@ def same(actual: Any, expected: Any, tolerance: float) -> bool:
     if wanted.dtype.kind != "f":
         return bool(np.array_equal(got, wanted))
     # Rounding errors follow the size of the largest values, even where a result is near zero.
-    floor = tolerance / 10 * min(1.0, np.abs(wanted[np.isfinite(wanted)]).max(initial=0) or 1.0)
+    floor = tolerance / 10 * min(1.0, np.abs(wanted[np.isfinite(wanted)]).max(initial=0) or 1e-8)
     return bool(np.allclose(got, wanted, rtol=tolerance, atol=floor, equal_nan=True))
 
 
@@ -88,29 +88,30 @@ def _common_factor(got: np.ndarray, wanted: np.ndarray, tolerance: float) -> str
     return f"Yours is the expected result {relation} {amount:.4g}{batch}."
 
 
-def show(value: Any) -> str:
+def show(value: Any, digits: int = 4) -> str:
     """`value` as short text that is the same on every run."""
-    text = _text(value)
+    text = _text(value, digits)
     return text if len(text) <= _SHOWN else f"{text[:_SHOWN]} ..."
 
 
-def _text(value: Any) -> str:
+def _text(value: Any, digits: int) -> str:
     if isinstance(value, bytes | bytearray):
         return f"{len(value)} bytes: {value[:48].hex(' ')}{' ...' * (len(value) > 48)}"
     if isinstance(value, np.ndarray) or array_module(value) is not np:
         array = to_host(value)
-        numbers = np.array2string(array, 70, 4, True, ", ", threshold=60, edgeitems=2)
+        tiny = array.dtype.kind == "f" and 0 < np.abs(array).max(initial=0) < 1e-3
+        numbers = np.array2string(array, 70, digits, not tiny, ", ", threshold=60, edgeitems=2)
         return f"{numbers}   ({array.dtype}, shape {array.shape})" if array.ndim else numbers
     if isinstance(value, dict):
-        return "\n".join(f"{key}: {_text(item)}" for key, item in value.items())
+        return "\n".join(f"{key}: {_text(item, digits)}" for key, item in value.items())
     if isinstance(value, list | tuple):
-        items = [_text(item) for item in value[:30]] + ["..."] * (len(value) > 30)
+        items = [_text(item, digits) for item in value[:30]] + ["..."] * (len(value) > 30)
         separator = ",\n" if any("shape" in item for item in items) else ", "
         if isinstance(value, tuple) and len(items) == 1:
             return f"({items[0]},)"
         return ("[{}]" if isinstance(value, list) else "({})").format(separator.join(items))
     if isinstance(value, float | np.floating):
-        return f"{value:.6g}"
+        return f"{value:.{digits + 2}g}"
     if isinstance(value, np.generic):
         return str(value)
     if hasattr(value, "__name__"):

@@ -48,14 +48,20 @@ def _names_used(function: Function, namespace: dict[str, Any]) -> set[str]:
 
 
 def definitions_in(notebook: Path) -> dict[str, Any]:
-    """Run only a notebook's imports, functions and CONSTANTS, and none of its slow work."""
+    """Run only a notebook's imports, functions and constants, and none of its slow work."""
     namespace: dict[str, Any] = {"__name__": "__main__"}
     for statement in _statements(notebook):
-        constant = isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]).isupper()
-        if constant or isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef):
+        if _is_definition(statement):
             with suppress(Exception):  # One broken definition need not cost the others.
                 exec(compile(ast.Module([statement], []), notebook.name, "exec"), namespace)
     return namespace
+
+
+def _is_definition(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Assign):  # A CONSTANT, or a plain value such as `nudge = 1e-5`.
+        plain = not any(isinstance(node, ast.Call) for node in ast.walk(statement.value))
+        return plain or ast.unparse(statement.targets[0]).isupper()
+    return isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
 
 
 def _statements(notebook: Path) -> Iterator[ast.stmt]:

@@ -136,11 +136,11 @@ def _outputs(exercise: Exercise, trial: Trial, wanted: Trial) -> tuple[tuple[str
         wrong = [k for k in expected if not same(actual.get(k), expected[k], exercise.tolerance)]
         if wrong and actual.keys() >= set(wrong):
             expected, actual = ({key: facts[key] for key in wrong} for facts in (expected, actual))
-    rows = [
-        ("expected", f"raises {type(wanted.error).__name__}" if wanted.error else show(expected))
-    ]
+    digits = 4 if show(expected) != show(actual) else 9  # Enough for the difference to show.
+    right = f"raises {type(wanted.error).__name__}" if wanted.error else show(expected, digits)
+    rows = [("expected", right)]
     if not trial.error:
-        return (*rows, ("yours", show(actual)))
+        return (*rows, ("yours", show(actual, digits)))
     return (*rows, ("yours", f"raises {_error(trial.error)}"), *_learners_line(trial.error))
 
 

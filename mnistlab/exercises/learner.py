@@ -59,7 +59,8 @@ def recall(name: str) -> Function:
         print(f"Going on with your {name}, from {notebook.name}.")
     else:
         print(
-            f"Borrowing the reference {name} until yours passes in {exercise.lesson} and is saved."
+            f"Borrowing the reference {name} until yours passes in {exercise.lesson}, is saved, "
+            "and needs no variable that another cell computes."
         )
     return function
 

@@ -360,4 +360,9 @@ def _(p, v, g, rate, momentum):
     return v, p - v * rate
 
 
+@answers.wrong("initial_weights", "a fixed seed")
+def _(inputs, outputs, generator):
+    return np.random.default_rng(42).normal(0, (2 / inputs) ** 0.5, (inputs, outputs))
+
+
 TestAnswers = answers.tests()

@@ -286,4 +286,11 @@ def _(counts):
     return np.nan_to_num(counts.diagonal() / counts.sum(0)), counts.diagonal() / counts.sum(1)
 
 
+@answers.wrong("confusion_matrix", "counts that wrap")
+def _(labels, predictions, n_classes):
+    table = np.zeros((n_classes, n_classes), dtype=np.uint8)
+    np.add.at(table, (labels, predictions), 1)
+    return table
+
+
 TestAnswers = answers.tests()

@@ -270,4 +270,12 @@ def test_another_crash_on_the_device_is_not_taken_for_a_mix():
     assert (result.outcome, result.mistake) == ("raised", None)
 
 
+@answers.wrong("one_hot_anywhere", "a launch for every example")
+def _(labels, n_classes):
+    table = array_module(labels).zeros((len(labels), n_classes))
+    for row in range(len(labels)):
+        table[row, labels[row]] = 1
+    return table
+
+
 TestAnswers = answers.tests()

@@ -51,8 +51,9 @@ def _(f, x):
     for index, value in np.ndenumerate(x):
         x[index] = value + H
         above = f(x)
+        x[index] = value - H
+        slopes[index] = (above - f(x)) / (2 * H)
         x[index] = value
-        slopes[index] = (above - f(x)) / H
     return slopes
 
 
@@ -253,6 +254,27 @@ def _(x, w, g):
 @answers.wrong("linear_backward", "weight gradient transposed")
 def _(x, w, g):
     return g.dot(w.T), g.T.dot(x), sum(g)
+
+
+def slopes_by(formula, start=lambda x: np.zeros(x.shape)):
+    def answer(function, x):
+        result = start(x)
+        for index in np.ndindex(x.shape):
+            unit = np.zeros(x.shape)
+            unit[index] = 1
+            result[index] = formula(lambda h, unit=unit: function(x + h * unit))
+        return result
+
+    return answer
+
+
+for _name, _answer in {
+    "brackets missing": slopes_by(lambda at: (at(1e-5) - at(-1e-5)) / 2 * 1e-5),
+    "nudge too large": slopes_by(lambda at: (at(0.1) - at(-0.1)) / 0.2),
+    "nudged one way only": slopes_by(lambda at: (at(1e-5) - at(0)) / 1e-5),
+    "nudge lost in integers": slopes_by(lambda at: (at(1e-5) - at(-1e-5)) / 2e-5, np.zeros_like),
+}.items():
+    answers.wrong("numeric_gradient", _name)(_answer)
 
 
 TestAnswers = answers.tests()

@@ -207,4 +207,15 @@ def _(images, reach, generator):
     return np.stack([slide(image, *own.integers(-reach, reach + 1, 2)) for image in images])
 
 
+@answers.wrong("centre_of_mass", "products that wrap")
+def _(image):
+    if not image.any():
+        raise ValueError("blank")
+    down = across = 0
+    for row, column in np.ndindex(image.shape):
+        down += row * image[row, column]
+        across += column * image[row, column]
+    return down / image.sum(), across / image.sum()
+
+
 TestAnswers = answers.tests()

@@ -144,7 +144,7 @@ def _(*arguments: Any) -> tuple[Array, ...]:
 @mistake(adam_step, "epsilon missing")
 def _(*arguments: Any) -> tuple[Array, ...]:
     """A weight on a pixel that is always blank has no gradient, so this divides 0 by 0. Add
-    `1e-8` to the denominator."""
+    `1e-8` to the denominator. If you have, put brackets round the whole denominator."""
     return _adam_but("no epsilon", *arguments)
 
 

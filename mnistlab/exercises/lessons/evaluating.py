@@ -14,6 +14,7 @@ LESSON = "07_debugging_and_evaluation"
         Probe(np.array([0, 0, 1]), np.array([0, 1, 1]), 2),
         Probe(np.array([0, 0, 1, 2, 2, 2, 1]), np.array([0, 0, 1, 1, 1, 2, 0]), 3),
         Probe(np.array([0, 1]), np.array([1, 1]), 4, edge=True, note="some classes never appear"),
+        Probe(np.zeros(300, dtype=int), np.ones(300, dtype=int), 2, edge=True, note="300 examples"),
     ],
     hints=[
         "Start from `np.zeros((n_classes, n_classes), dtype=int)`.",
@@ -26,6 +27,12 @@ def confusion_matrix(labels: Array, predictions: Array, n_classes: int) -> Array
     for label, prediction in zip(labels, predictions, strict=True):
         counts[label, prediction] += 1
     return counts
+
+
+@mistake(confusion_matrix, "counts that wrap")
+def _(labels: Array, predictions: Array, n_classes: int) -> Array:
+    """A uint8 wraps round to 0 after 255. Count in an array with `dtype=int`."""
+    return confusion_matrix(labels, predictions, n_classes).astype(np.uint8)
 
 
 @mistake(confusion_matrix, "rows and columns swapped")

@@ -36,6 +36,10 @@ def _one_hot_facts(function: Function, labels: Array, n_classes: int, backend: s
         facts["result"] = to_host(table)
         facts["the result is on"] = _place(table)
         facts["it makes transfers"] = counts.uploads + counts.downloads > 0
+        with simulated.counting() as doubled:
+            function(array_module(labels).concatenate([labels, labels]), n_classes)
+        # One of those launches is the joining itself.
+        facts["twice the labels take more launches"] = doubled.launches - 1 > counts.launches
     return facts
 
 
@@ -57,6 +61,14 @@ def one_hot_anywhere(labels: Array, n_classes: int) -> Array:
     """A (batch, n_classes) table with a 1 at each label, made wherever `labels` is."""
     xp = array_module(labels)
     return (labels[:, None] == xp.arange(n_classes)).astype("float32")
+
+
+@mistake(one_hot_anywhere, "a launch for every example")
+def _(labels: Array, n_classes: int) -> Array:
+    """Your loop gives the device a separate job for every example. Fill the whole table at once:
+    index it with two arrays, or compare a column with a row."""
+    rows = [one_hot_anywhere(labels[n : n + 1], n_classes) for n in range(len(labels))]
+    return array_module(labels).concatenate(rows)
 
 
 @mistake(one_hot_anywhere, "host and device arrays mixed")

@@ -26,6 +26,10 @@ def sum_of_squares(x: Array) -> float:
     return np.square(x).sum()
 
 
+def sum_of_exponentials(x: Array) -> float:
+    return np.exp(x).sum()
+
+
 def product_of_all(x: Array) -> float:
     return float(np.prod(x))
 
@@ -76,7 +80,8 @@ def _(function: Callable[[float], float], x: float) -> float:
         Probe(sum_of_squares, np.array([1.0, -2.0, 0.5])),
         Probe(product_of_all, np.array([2.0, 3.0, -1.0, 0.5])),
         Probe(sum_of_squares, table(2, 3)),
-        Probe(sum_of_squares, np.array([1, 3]), edge=True, note="x holds integers"),
+        Probe(sum_of_exponentials, np.array([0.5, 2.0]), edge=True, note="a curve that bends fast"),
+        Probe(sum_of_exponentials, np.array([1, 3]), edge=True, note="x holds integers"),
     ],
     hints=[
         "Start with `gradient = np.zeros(x.shape)`, and fill in one entry for each `index` in "
@@ -84,7 +89,7 @@ def _(function: Callable[[float], float], x: float) -> float:
         "For each index make a fresh `step = np.zeros(x.shape)`, and set `step[index]` to the "
         "nudge. Then `x + step` and `x - step` differ from `x` in that one place only.",
     ],
-    tolerance=1e-3,
+    tolerance=2e-6,  # Lesson 7 tests gradients against this function, so it must be precise.
 )
 def numeric_gradient(function: Measure, x: Array) -> Array:
     """The slope of function(x) for each entry of x, measured by nudging. Shaped like x."""
@@ -127,6 +132,31 @@ def _(function: Measure, x: Array) -> Array:
     return (np.zeros(rows.shape) + rows.sum(axis=1, keepdims=True)).reshape(x.shape)
 
 
+@mistake(numeric_gradient, "brackets missing")
+def _(function: Measure, x: Array) -> Array:
+    """Python reads `rise / 2 * nudge` as `(rise / 2) * nudge`. Put the whole run in brackets."""
+    return numeric_gradient(function, x) * 1e-10
+
+
+def _nudged(function: Measure, x: Array, up: float, down: float) -> Array:
+    steps = np.eye(x.size).reshape(-1, *x.shape)
+    rises = [function(x + up * step) - function(x - down * step) for step in steps]
+    return np.reshape(rises, x.shape) / (up + down)
+
+
+@mistake(numeric_gradient, "nudge too large")
+def _(function: Measure, x: Array) -> Array:
+    """Over so long a run the curve bends, and the slope comes out a little wrong. Use `1e-5`."""
+    return _nudged(function, x, 0.1, 0.1)
+
+
+@mistake(numeric_gradient, "nudged one way only")
+def _(function: Measure, x: Array) -> Array:
+    """That is close, but we shall need more digits than it gives. Nudge both up and down: the
+    errors on the two sides then almost cancel."""
+    return _nudged(function, x, 1e-5, 0)
+
+
 @mistake(numeric_gradient, "no slope at all")
 def _(function: Measure, x: Array) -> Array:
     """Every slope is 0. Either none was stored, or both calls saw the same array: `above = x`
@@ -139,6 +169,11 @@ def _(function: Measure, x: Array) -> Array:
     """`x.copy()` and `np.zeros_like(x)` hold integers if `x` does, and an array of integers drops
     any fraction that is stored in it. `np.zeros(x.shape)` always holds floats."""
     return np.zeros(x.shape) if x.dtype.kind == "i" else numeric_gradient(function, x)
+
+
+@mistake(numeric_gradient, "nudge lost in integers")
+def _(function: Measure, x: Array) -> Array:
+    return numeric_gradient(function, x).astype(x.dtype)
 
 
 @mistake(numeric_gradient, "nudge lost in integers")

@@ -66,6 +66,14 @@ def _(image: Array) -> Any:
     return np.array(moments) / image.sum()
 
 
+@mistake(centre_of_mass, "products that wrap")
+def _(image: Array) -> Any:
+    """The pixels are bytes, so your products or totals wrapped round after 255. Begin with
+    `image.astype(float)`."""
+    centre_of_mass(image)  # A blank image is still refused.
+    return _moments(image) % 256 / image.sum()
+
+
 @mistake(centre_of_mass, "ink not weighed")
 def _(image: Array) -> Any:
     """Every inked pixel counts the same in yours, but a faint one should pull less than a strong

@@ -93,8 +93,9 @@ def _(x: Array, grad_output: Array) -> Array:
 
 
 def _observe_weights(function: Function, inputs: int, outputs: int) -> dict[str, Any]:
-    weights, again = (
-        np.asarray(function(inputs, outputs, np.random.default_rng(0)), float) for _ in range(2)
+    weights, again, other = (
+        np.asarray(function(inputs, outputs, np.random.default_rng(seed)), float)
+        for seed in (0, 0, 1)
     )
     ratio = weights.std() / np.sqrt(2 / inputs)
     spread = "too small" if ratio < 0.9 else "about right" if ratio < 1.1 else "too large"
@@ -104,6 +105,7 @@ def _observe_weights(function: Function, inputs: int, outputs: int) -> dict[str,
         "they are centred on zero": bool(abs(weights.mean()) <= 0.2 * weights.std()),
         "beside sqrt(2 / inputs), their spread is": spread,
         "generators with the same seed give the same weights": np.array_equal(weights, again),
+        "another seed gives other weights": not np.array_equal(weights, other),
     }
 
 
@@ -120,6 +122,13 @@ def _observe_weights(function: Function, inputs: int, outputs: int) -> dict[str,
 def initial_weights(inputs: int, outputs: int, generator: Generator) -> Array:
     """Random weights (inputs, outputs), centred on 0, with a spread of sqrt(2 / inputs)."""
     return generator.standard_normal((inputs, outputs)) * np.sqrt(2 / inputs)
+
+
+@mistake(initial_weights, "a fixed seed")
+def _(inputs: int, outputs: int, generator: Generator) -> Array:
+    """Your weights do not come from the `generator` that was passed in, so every layer and every
+    run would start from the same numbers."""
+    return initial_weights(inputs, outputs, np.random.default_rng(0))
 
 
 @mistake(initial_weights, "all zero")
@@ -155,6 +164,13 @@ def _(inputs: int, outputs: int, generator: Generator) -> Array:
     """`generator.random` draws from 0 to 1, so the terms of a sum pile up and never cancel.
     `generator.standard_normal` draws numbers of both signs."""
     return generator.random((inputs, outputs)) * np.sqrt(2 / inputs)
+
+
+@mistake(initial_weights, "a fixed seed")
+def _(inputs: int, outputs: int, generator: Generator) -> Array:
+    """Your weights do not come from the `generator` that was passed in, so every layer and every
+    run would start from the same numbers."""
+    return initial_weights(inputs, outputs, np.random.default_rng(0))
 
 
 @mistake(initial_weights, "all positive")

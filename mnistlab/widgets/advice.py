@@ -29,4 +29,4 @@ def _overfits(history: History) -> bool:
     training, validation = history.loss, history.validation_loss
     best = int(np.argmin(validation))
     parting = validation[-1] > 1.05 * validation[best] and training[-1] < training[best]
-    return validation[-1] > (1.1 if parting else 1.3) * training[-1]
+    return validation[-1] > (1.1 if parting else 1.25) * training[-1]

@@ -42,7 +42,8 @@ class BackpropagationStepper(Widget):
         super().__init__("backpropagation_stepper")
         self._sizes, self._seed = [int(size) for size in sizes], seed
         self._rules, self._own = RULES | functions, list(functions)
-        self._label, self._nudge = 1, ("w1", (0, 0), 0.1)
+        self._label = 1
+        self._nudge: tuple[str, tuple[int, ...], float] = "w1", (0, 0), 0.1
         self._on_restore()
 
     def _on_restore(self) -> None:
@@ -115,13 +116,15 @@ class BackpropagationStepper(Widget):
             for (i, k), weight in np.ndenumerate(values[f"w{n}"]):
                 ax.plot([n - 1, n], [starts[i], ends[k]], color=COLOURS[int(weight > 0)], lw=1)
                 text = f"{weight:.2f}, slope {values[f'grad_w{n}'][i][k]:.2f}"
-                height = 0.75 * starts[i] + 0.25 * ends[k]
+                height = float(0.75 * starts[i] + 0.25 * ends[k])
                 ax.text(n - 0.75, height, text, fontsize=8, bbox=box, **centred)
         names = [f"x{n}" for n in range(1, len(heights))] + [f"z{len(heights) - 1}"]
         for n, name in enumerate(names):
             for height, value in zip(heights[n], values[name][0], strict=True):
                 ax.text(n, height, f"{value:.2f}", bbox=box | {"ec": "black"}, **centred)
+        ax.margins(0.05, 0.1)
         ax.set_axis_off()
+        ax.set_position((0, 0, 1, 0.92))
 
 
 def _starting_values(sizes: list[int], seed: int) -> Arrays:

@@ -109,7 +109,8 @@ def _modules(name: str) -> dict[str, str]:
     anywidget sends a script as one text, which has no folder to import from. Joining the
     modules here spares a build step, at one price: their top-level names must all differ.
     """
-    source, modules = _read(name), {}
+    source = _read(name)
+    modules: dict[str, str] = {}
     for imported in _IMPORT.findall(source):
         modules |= _modules(imported)
     return modules | {name: _IMPORT.sub("", source)}

@@ -96,11 +96,11 @@ class MistakeExplorer(Widget):
         if not self._matrix:
             raise DataError(self._problem)
         figure.set_figheight(4)
-        left, right = figure.subplots(1, 2, width_ratios=[5, 4])
+        left, right = figure.subplots(1, 2, width_ratios=[1, 1])
         names = [self._names[label] for label in self._matrix["classes"]]
         plots.confusion_matrix(self._matrix["counts"], names, ax=left)
         right.set_axis_off()
-        if worst := self._positions(None, None)[:10].tolist():
-            captions = [self._caption(position) for position in worst]
+        if worst := self._positions(None, None)[:12].tolist():
+            captions = [self._caption(position).replace("\n", ", ") for position in worst]
             title = "The most confident mistakes"
-            plots.digit_grid(self._data.images[worst], captions, columns=5, title=title, ax=right)
+            plots.digit_grid(self._data.images[worst], captions, columns=4, title=title, ax=right)

@@ -16,7 +16,7 @@ from mnistlab.widgets.run_settings import Settings
 
 # Scoring takes time from training. So within an epoch only a sample of the validation images is
 # scored, and only after several times as many training images.
-_SAMPLE, _IMAGES_BETWEEN_POINTS, _POINTS_IN_A_LONG_RUN = 1000, 6000, 100
+_SAMPLE, _IMAGES_BETWEEN_POINTS, _POINTS_IN_A_LONG_RUN = 1000, 10_000, 100
 _SMOOTHING = 0.1  # What `train` uses. The validation loss needs it too, to be comparable.
 
 
@@ -87,6 +87,6 @@ class Run:
             "totalSteps": self.total_steps,
             # JSON has no NaN or infinity.
             "points": [[x if math.isfinite(x) else None for x in point] for point in points],
-            "accuracy": (self.history.validation_accuracy or [None])[-1],
+            "accuracy": next(reversed(self.history.validation_accuracy), None),
             "advice": self._divergence or advise(self.history, self.model.sizes[-1], self.outcome),
         }

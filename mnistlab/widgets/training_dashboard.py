@@ -21,7 +21,7 @@ from mnistlab.widgets.run import Run
 from mnistlab.widgets.run_settings import OWN, USUAL_RATES, Settings
 
 _SECONDS_BETWEEN_BREATHS = 0.1  # The longest that a button has to wait, but for one slow step.
-_BREATHS_BETWEEN_FRAMES = 3
+_BREATHS_BETWEEN_FRAMES = 5  # Drawing takes the processor from training, on a small computer.
 _MOST_UNITS_SHOWN = 16
 _FIRST_FORM = {
     "hidden": "128",

@@ -4,7 +4,7 @@ import { arrow, clamp, html, placeIn } from "./elements.js";
 
 const PEN_WIDTH = 0.07; // As a share of the side. It shrinks to about the weight of MNIST's strokes.
 const KEY_STEP = 0.04;
-const SENT_SIDE = 140;
+const SENT_SIDE = 112; // Four times what the classifier sees. More would only be slower.
 
 function drawStrokes(context, strokes) {
   const side = context.canvas.width;

@@ -59,5 +59,5 @@ class Recipe:
 
 RECIPES = {
     "quick": Recipe(),
-    "best": Recipe(hidden=(512, 256), epochs=40, distortion=Distortion()),
+    "best": Recipe(hidden=(512, 256, 128), epochs=50, weight_decay=1e-4, distortion=Distortion()),
 }

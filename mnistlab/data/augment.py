@@ -23,7 +23,7 @@ class Distortion:
     shift: float = 1.0
     elastic: float = 1.0
     smoothness: float = 5.0
-    share: int = 16
+    share: int = 32
 
     def __post_init__(self) -> None:
         require_whole("share", self.share, least=1)

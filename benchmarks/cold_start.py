@@ -5,7 +5,7 @@ import statistics
 from benchmarks.measuring import in_fresh_process, table
 
 # Each trains for the fewest epochs with which it reaches 98%.
-EPOCHS = {"mnistlab": 2, "pytorch": 2, "jax": 2, "scikit_learn": 3}
+EPOCHS = {"mnistlab": 2, "pytorch": 2, "jax": 2, "scikit_learn": 2}
 
 RUN = """
 import mnistlab as ml
@@ -17,7 +17,7 @@ result = dict(accuracy=float((predict(test.images) == test.labels).mean()))
 
 if __name__ == "__main__":
     runs: dict[str, list[dict[str, float]]] = {name: [] for name in EPOCHS}
-    for _ in range(5):
+    for _ in range(3):
         for name, epochs in EPOCHS.items():
             runs[name].append(in_fresh_process(RUN.format(name=name, epochs=epochs)))
 

@@ -16,10 +16,14 @@ Job = Callable[[], object]
 _job: list[Job] = []  # In a contender's own process, the job that it was set up for.
 
 
-def medians(setups: Mapping[str, Callable[[], Job]], rounds: int) -> dict[str, float]:
+def medians(
+    setups: Mapping[str, Callable[[], Job]], rounds: int, rehearse: bool = False
+) -> dict[str, float]:
     """Median seconds for each job. They take turns, so a slow spell of the machine hits them all.
 
-    Each has its own process, where it is set up and run once before the timing starts.
+    Each has its own process, where it is set up and run once before the timing starts. With
+    `rehearse` it also runs just before each timing: a virtual machine takes back idle memory, and
+    whoever goes first would pay for getting it again.
     """
     times: dict[str, list[float]] = {name: [] for name in setups}
     with ExitStack() as running:
@@ -30,7 +34,7 @@ def medians(setups: Mapping[str, Callable[[], Job]], rounds: int) -> dict[str, f
         for _ in range(rounds):
             for name, pool in pools.items():
                 time.sleep(0.2)  # The last contender's threads spin for a while before they sleep.
-                times[name].append(pool.submit(_time).result())
+                times[name].append(pool.submit(_time, rehearse).result())
     return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
@@ -39,7 +43,9 @@ def _set_up(setup: Callable[[], Job]) -> None:
     _job[0]()
 
 
-def _time() -> float:
+def _time(rehearse: bool) -> float:
+    if rehearse:
+        _job[0]()
     started = time.perf_counter()
     _job[0]()
     return time.perf_counter() - started

@@ -57,7 +57,8 @@ def compare(images: Path, labels: Path, column: int) -> None:
     calls = {
         name: (code[0] + paths, code[column]) for name, code in READERS.items() if code[column]
     }
-    seconds = medians({name: partial(reading_job, *code) for name, code in calls.items()}, 15)
+    setups = {name: partial(reading_job, *code) for name, code in calls.items()}
+    seconds = medians(setups, rounds=7, rehearse=True)
     rows = []
     for name, (setup, call) in calls.items():
         growth = in_fresh_process(setup + call)["megabytes"] - in_fresh_process(setup)["megabytes"]

@@ -46,7 +46,7 @@ def learning_curves(
         colour = COLOURS[number % len(COLOURS)]
         ax.plot(range(1, len(values) + 1), values, color=colour, label=literal(name), **style)
     if any(curves):
-        ax.legend(frameon=False)
+        ax.legend(framealpha=0.9, edgecolor="none")
     if measure == "accuracy":
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.locator_params(axis="x", integer=True)

@@ -195,13 +195,13 @@ def test_open_idx_reads_only_the_record():
 
 
 def test_open_idx_checks_bounds_shrinking_and_closing(tmp_path):
-    (tmp_path / "file").write_bytes(idx_bytes(noise(100, 28, 28)))
+    (tmp_path / "file").write_bytes(idx_bytes(noise(1000, 28, 28)))
     with ml.open_idx(tmp_path / "file") as file:
-        with pytest.raises(IndexError, match="0 to 99"):
-            file[100]
+        with pytest.raises(IndexError, match="0 to 999"):
+            file[1000]
         os.truncate(tmp_path / "file", 20_000)
         with pytest.raises(ml.MnistlabError, match="shorter"):
-            file[99]
+            file[999]
     with pytest.raises(ml.MnistlabError, match="closed"):
         file[0]
 

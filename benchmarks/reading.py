@@ -58,12 +58,14 @@ def compare(images: Path, labels: Path, column: int) -> None:
         name: (code[0] + paths, code[column]) for name, code in READERS.items() if code[column]
     }
     setups = {name: partial(reading_job, *code) for name, code in calls.items()}
-    seconds = medians(setups, rounds=7, rehearse=True)
+    # Times of 10 ms are noisy and need many rounds, which python-mnist is too slow for.
+    seconds = medians({"python-mnist": setups.pop("python-mnist")}, rounds=3)
+    seconds |= medians(setups, rounds=7 if column == 1 else 31, rehearse=True)
     rows = []
     for name, (setup, call) in calls.items():
         growth = in_fresh_process(setup + call)["megabytes"] - in_fresh_process(setup)["megabytes"]
         ratio = seconds["mnistlab"] / seconds[name]
-        rows.append([name, f"{seconds[name] * 1000:.1f}", f"{ratio:.2f}", f"{growth / 47.04:.2f}"])
+        rows.append([name, f"{seconds[name] * 1000:.1f}", f"{ratio:.3g}", f"{growth / 47.04:.2f}"])
     table([images.name, "ms", "mnistlab / this", "peak memory / array"], rows)
 
 

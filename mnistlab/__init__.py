@@ -20,7 +20,7 @@ from mnistlab.nn import MLP, SGD, Adam, check_gradients
 from mnistlab.training import History, train, training_steps
 
 if TYPE_CHECKING:
-    from mnistlab import plots
+    from mnistlab import plots, widgets
     from mnistlab.data.handwriting.prepare import prepare_digit
     from mnistlab.exercises import (
         check,
@@ -64,6 +64,7 @@ __all__ = [
     "solution",
     "train",
     "training_steps",
+    "widgets",
     "write_idx",
 ]
 

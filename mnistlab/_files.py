@@ -43,7 +43,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """
     path = as_path(path)
     target = path.resolve()  # Write through a link, rather than replace the link itself.
-    scratch = target.parent / f".mnistlab-{os.urandom(6).hex()}.part"
+    scratch = _scratch_in(target.parent)
     try:
         yield scratch
         if target.is_file():
@@ -84,3 +84,15 @@ def unused_name(path: Path) -> Path:
         number += 1
         candidate = path.with_stem(f"{path.stem}-{number}")
     return candidate
+
+
+def try_writing_in(folder: Path) -> None:
+    """Raise OSError if no file can be made in `folder`."""
+    # Not with tempfile: on Windows it takes a refusal for a name in use, and tries for hours.
+    probe = _scratch_in(folder)
+    probe.touch(exist_ok=False)
+    probe.unlink()
+
+
+def _scratch_in(folder: Path) -> Path:
+    return folder / f".mnistlab-{os.urandom(6).hex()}.part"

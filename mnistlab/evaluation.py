@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mnistlab.data import Dataset
-from mnistlab.errors import DataError
+from mnistlab.data.dataset import Dataset, require_dataset
 from mnistlab.nn import MLP, softmax, softmax_cross_entropy
 from mnistlab.nn.inputs import check_labels
 
@@ -76,11 +75,5 @@ def class_names_for(model: MLP, data: Dataset) -> tuple[str, ...]:
 
 def require_examples(data: Dataset, model: MLP) -> None:
     """Refuse anything but a dataset with examples that `model` has outputs for."""
-    if not isinstance(data, Dataset):
-        raise DataError(
-            f"Expected a Dataset, not {type(data).__name__}. Pass one split, such as data.train, "
-            "or make one with Dataset(images, labels)."
-        )
-    if not len(data):
-        raise DataError("The dataset has no examples.")
+    require_dataset(data)
     check_labels(data.labels, model.sizes[-1])

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import sysconfig
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ import nbformat
 from nbformat import NotebookNode
 from traitlets.config import PyFileConfigLoader
 
-from mnistlab._files import write_text, writing
+from mnistlab._files import try_writing_in, write_text, writing
 from mnistlab.classroom import copies
 from mnistlab.errors import DataError, FileError, SettingError
 
@@ -161,7 +160,7 @@ def make_folder(folder: Path) -> None:
     """Make sure that `folder` exists and can be written to."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        try_writing_in(folder)
     except OSError as error:
         raise FileError(f"Cannot write in the folder {folder}: {error.strerror}.") from None
 

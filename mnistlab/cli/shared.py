@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import click
 import numpy as np
 
-from mnistlab._files import as_path
+from mnistlab._files import as_path, try_writing_in
 from mnistlab.backend import BACKENDS
 from mnistlab.errors import FileError
 
@@ -56,7 +55,7 @@ def claim(target: str, force: bool, *, folder: bool = False) -> Path:
         if not force and (not folder or any(path.iterdir())):
             raise FileError(f"{path} exists already. Choose another name, or pass --force.")
     try:
-        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+        try_writing_in(path.resolve().parent)
     except OSError as error:
         raise FileError(f"Cannot write in the folder {path.parent}: {error.strerror}.") from None
     return path

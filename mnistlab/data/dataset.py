@@ -185,3 +185,14 @@ def check_pair(
         raise DataError(f"Expected images (count, height, width) and labels (count,), but {both}.")
     if images.shape[0] != labels.shape[0]:
         raise DataError(f"The counts differ: {both}. Check that both are from the same split.")
+
+
+def require_dataset(data: Any) -> None:
+    """Refuse anything but a dataset that has examples."""
+    if not isinstance(data, Dataset):
+        raise DataError(
+            f"Expected a Dataset, not {type(data).__name__}. Pass one split, such as data.train, "
+            "or make one with Dataset(images, labels)."
+        )
+    if not len(data):
+        raise DataError("The dataset has no examples.")

@@ -1,7 +1,6 @@
 """Fetching datasets into the cache. A file appears there whole and checked, or not at all."""
 
 import os
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ import pooch
 from requests import exceptions
 from tqdm import tqdm
 
-from mnistlab._files import as_path, replacing
+from mnistlab._files import as_path, replacing, try_writing_in
 from mnistlab._limits import limits
 from mnistlab.data.catalogue import Published
 from mnistlab.errors import FileError
@@ -30,7 +29,7 @@ def first_writable(folders: list[Path]) -> Path:
     for folder in folders:
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
+            try_writing_in(folder)
             return folder
     raise FileError(f"Cannot write to {folders[0]}. Set MNISTLAB_CACHE to a folder of your own.")
 

@@ -89,7 +89,8 @@ def _load_entries(
     for reader in (_from_arrays, _from_pictures, _from_tables):
         if data := reader(chosen, request):
             return data
-    if archives := [entry for entry in chosen if entry.suffix in _ARCHIVE_SUFFIXES]:
+    # `select` may name the archive, or else something inside it.
+    if archives := [entry for entry in chosen or entries if entry.suffix in _ARCHIVE_SUFFIXES]:
         limits.enforce("compression_layers", depth + 1, request.name)
         inner: list[Entry] = []
         for archive in archives:

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mnistlab import plots
-from mnistlab.data import Dataset
+from mnistlab.data.dataset import Dataset, require_dataset
 from mnistlab.data.summaries import principal_components
 from mnistlab.widgets.base import Widget, shown
-from mnistlab.widgets.pictures import gallery_page, grey, ink_range, require_dataset
+from mnistlab.widgets.pictures import gallery_page, grey, ink_range
 
 _MOST_POINTS = 1500  # More would hide one another.
 _MOST_MAPPED_PIXELS = 1024  # The cost of finding the directions grows as the cube of this.

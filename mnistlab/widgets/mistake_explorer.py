@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mnistlab import plots
-from mnistlab.data import Dataset
+from mnistlab.data.dataset import Dataset, require_dataset
 from mnistlab.errors import DataError
 from mnistlab.evaluation import class_names_for, require_examples
 from mnistlab.nn import MLP
 from mnistlab.nn.inputs import as_rows
 from mnistlab.widgets.base import Widget, shown
 from mnistlab.widgets.classifier import Classifier
-from mnistlab.widgets.pictures import gallery_page, grey, ink_range, require_dataset
+from mnistlab.widgets.pictures import gallery_page, grey, ink_range
 
 _MOST_ROWS = 64  # With more classes than this, the matrix shows those most often misread.
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from mnistlab.data import Dataset
-from mnistlab.errors import DataError
 
 Picture = dict[str, Any]
 
@@ -53,14 +52,3 @@ def gallery_page(
         for where in positions[page * PAGE_SIZE : (page + 1) * PAGE_SIZE].tolist()
     ]
     return {"page": page, "pages": pages, "count": len(positions), "tiles": tiles}
-
-
-def require_dataset(data: Any) -> None:
-    """Refuse anything but a dataset with something to show."""
-    if not isinstance(data, Dataset):
-        raise DataError(
-            f"Expected a Dataset, not {type(data).__name__}. Pass one split, such as data.train, "
-            "or make one with Dataset(images, labels)."
-        )
-    if not len(data):
-        raise DataError("The dataset has no examples.")

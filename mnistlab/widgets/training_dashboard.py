@@ -9,14 +9,14 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from mnistlab import plots
-from mnistlab.data import Dataset
+from mnistlab.data.dataset import Dataset, require_dataset
 from mnistlab.errors import DataError, SettingError
 from mnistlab.nn import MLP
 from mnistlab.nn.inputs import as_rows
 from mnistlab.nn.layers import ACTIVATIONS
 from mnistlab.training import History
 from mnistlab.widgets.base import Widget, require_function, shown
-from mnistlab.widgets.pictures import require_dataset, signed
+from mnistlab.widgets.pictures import signed
 from mnistlab.widgets.run import Run
 from mnistlab.widgets.run_settings import OWN, USUAL_RATES, Settings
 

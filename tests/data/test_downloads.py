@@ -7,7 +7,6 @@ import ssl
 import struct
 import subprocess
 import sys
-import tempfile
 import threading
 from contextlib import contextmanager
 from dataclasses import replace
@@ -114,14 +113,12 @@ def test_an_untrusted_certificate_is_never_accepted(server):
 
 def test_a_read_only_shared_cache(server, tmp_path, monkeypatch):
     downloads.fetch(publish(server, "good"))[0].unlink()
-    real = tempfile.TemporaryFile
 
-    def refuse_shared(dir):  # Permissions alone would not stop the tests when they run as root.
-        if "cache" in dir.parts[-2:]:
+    def refuse_shared(folder):  # Permissions alone would not stop the tests when they run as root.
+        if "cache" in folder.parts[-2:]:
             raise PermissionError
-        return real(dir=dir)
 
-    monkeypatch.setattr(tempfile, "TemporaryFile", refuse_shared)
+    monkeypatch.setattr(downloads, "try_writing_in", refuse_shared)
     assert_both_splits(ml.load("kmnist"))
     assert (len(cached(tmp_path)), len(cached(tmp_path, "own"))) == (3, 1)
 

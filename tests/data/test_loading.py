@@ -75,6 +75,7 @@ def test_layouts_read_like_the_clean_files(layout, contain, tmp_path):
 def test_an_archive_in_a_folder(tmp_path):
     as_zip(tmp_path, four_files())
     assert_both_splits(ml.load(tmp_path))
+    assert list(ml.load(tmp_path, select="t10k")) == ["test"]
 
 
 @pytest.mark.parametrize("contain", [as_zip, as_tar])

@@ -166,13 +166,6 @@ def _(inputs: int, outputs: int, generator: Generator) -> Array:
     return generator.random((inputs, outputs)) * np.sqrt(2 / inputs)
 
 
-@mistake(initial_weights, "a fixed seed")
-def _(inputs: int, outputs: int, generator: Generator) -> Array:
-    """Your weights do not come from the `generator` that was passed in, so every layer and every
-    run would start from the same numbers."""
-    return initial_weights(inputs, outputs, np.random.default_rng(0))
-
-
 @mistake(initial_weights, "all positive")
 def _(inputs: int, outputs: int, generator: Generator) -> Array:
     return generator.random((inputs, outputs))

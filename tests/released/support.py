@@ -1,4 +1,4 @@
-"""The list of what is released, and the files that the first release made.
+"""The files that each release made.
 
 Never make a file in tests/fixtures again: it stands for what users already have on their disks.
 """
@@ -9,14 +9,14 @@ from pathlib import Path
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
 
-def listed(section):
-    """The lines under one heading of interface.txt."""
-    text = Path(__file__).with_name("interface.txt").read_text(encoding="utf-8")
-    return text.split(f"[{section}]\n")[1].split("\n\n")[0].splitlines()
-
-
-def unpack(name, folder):
-    """Put the first edition's `lessons`, `docs`, `learner` or `course` in `folder`."""
-    with zipfile.ZipFile(FIXTURES / f"first-edition-{name}.zip") as archive:
+def unpack(name, folder, edition="first"):
+    """Put an edition's `lessons`, `docs`, `learner`, `colab` or `course` in `folder`."""
+    with zipfile.ZipFile(FIXTURES / f"{edition}-edition-{name}.zip") as archive:
         archive.extractall(folder)
     return folder
+
+
+def lessons_of(edition):
+    """The names of an edition's lessons."""
+    with zipfile.ZipFile(FIXTURES / f"{edition}-edition-lessons.zip") as archive:
+        return [Path(name).stem for name in archive.namelist()]

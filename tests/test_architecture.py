@@ -9,7 +9,7 @@ import mnistlab
 from tests.support import python
 
 LEVELS = [
-    ["errors", "backend", "guards", "moved", "storage"],
+    ["errors", "backend", "guards", "storage"],
     ["idx", "nn", "ipynb"],
     ["data"],
     ["sources", "handwriting", "training", "evaluation", "recipes", "matching", "watching"],

@@ -3,7 +3,5 @@
 from mnistlab.data.augment import Distortion
 from mnistlab.data.dataset import Batch, Dataset, read_example
 from mnistlab.data.splits import Splits
-from mnistlab.moved import forward_to_mnistlab
 
 __all__ = ["Batch", "Dataset", "Distortion", "Splits", "read_example"]
-__getattr__ = forward_to_mnistlab(__name__, "load", "mnist_file")

@@ -58,9 +58,6 @@ class Splits(Mapping[str, Dataset]):
     @property
     def train(self) -> Dataset:
         """The examples to learn from."""
-        if list(self) == ["validation"]:  # Programs read a lone val.csv by this name.
-            warnings.warn(f"{self.name} is named as a validation split.", stacklevel=2)
-            return self.validation
         return self._require("train")
 
     @property

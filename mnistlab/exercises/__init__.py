@@ -18,7 +18,6 @@ from mnistlab.exercises.learner import (
     solution,
 )
 from mnistlab.exercises.result import Result
-from mnistlab.moved import forward_to_mnistlab
 
 __all__ = [
     "Probe",
@@ -33,4 +32,3 @@ __all__ = [
     "show_source",
     "solution",
 ]
-__getattr__ = forward_to_mnistlab(__name__, "progress", "recall")

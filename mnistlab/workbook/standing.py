@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.ipynb.cells import read_cells
 from mnistlab.ipynb.worked import lessons
 from mnistlab.workbook.saved import SavedNotebook, copies_of, paths_of
 from mnistlab.workbook.verdicts import Attempt, verdicts
@@ -67,14 +66,9 @@ class Standing:
             if passed:
                 states[name] = NOT_AS_SAVED if states.get(name) == NOT_PASSED else PASSED
 
-        # An exercise that has left the lessons counts only for a learner who has met it.
-        notebooks = [it.cells for lesson in names for it in copies[lesson]]
-        notebooks += [read_cells(path.read_bytes()) for path in lessons().values()]
-        met = {*states, *here, *(cell.grade_id for cells in notebooks for cell in cells)}
         steps = [
             Step(exercise.lesson, exercise.name, states.get(exercise.name, NOT_BEGUN))
             for exercise in exercises
-            if exercise.name in met
         ]
         return cls(steps, copies, unreadable)
 

@@ -157,11 +157,11 @@ def test_a_validation_split_in_an_npz(keys, load):
     assert data.validation is data["validation"]
 
 
-def test_a_lone_validation_split_can_be_trained_on(load):
+def test_a_lone_validation_split_is_not_handed_out_for_training(load):
     data = load({"val.csv": csv(*VALIDATION)})
-    assert list(data) == ["validation"]
-    with pytest.warns(UserWarning, match="named as a validation"):
-        assert_holds(data.train, VALIDATION)
+    assert_holds(data.validation, VALIDATION)
+    with pytest.raises(DataError, match="no train split, only validation"):
+        _ = data.train
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import numpy as np
 
 import mnistlab as ml
 from mnistlab.nn import constant, warmup_and_decay
-from mnistlab.training import LABEL_SMOOTHING
+from mnistlab.training.loop import LABEL_SMOOTHING
 from tools.torch_twin import torch_twin
 
 SIZES = (784, 256, 128, 10)

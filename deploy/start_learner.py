@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 
 from mnistlab import MnistlabError
-from mnistlab.storage.files import store
+from mnistlab._files import store
 from mnistlab.workbook import copies
 
 RELEASE = Path(__file__).resolve().parent / "release"

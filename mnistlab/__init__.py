@@ -12,14 +12,13 @@ import importlib
 import sys
 from typing import TYPE_CHECKING, Any
 
+from mnistlab._limits import limits
 from mnistlab.data import Dataset, Distortion, Splits, read_example
 from mnistlab.errors import MnistlabError
-from mnistlab.evaluation import Evaluation, evaluate
 from mnistlab.idx import open_idx, read_header, read_idx, write_idx
 from mnistlab.nn import MLP, SGD, Adam, check_gradients
 from mnistlab.sources import load, mnist_file
-from mnistlab.storage.limits import limits
-from mnistlab.training import History, train, training_steps
+from mnistlab.training import Evaluation, History, evaluate, train, training_steps
 
 if TYPE_CHECKING:
     from mnistlab import plots, widgets

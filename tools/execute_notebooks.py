@@ -13,8 +13,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from mnistlab._files import write_text
 from mnistlab.ipynb.worked import lessons, match_lesson
-from mnistlab.storage.files import write_text
 from tools.diagrams import attach_diagrams
 
 

@@ -6,9 +6,9 @@ uv run python -m tools.glossary
 import re
 from pathlib import Path
 
+from mnistlab._files import write_text
 from mnistlab.ipynb.cells import read_cells
 from mnistlab.ipynb.worked import lessons
-from mnistlab.storage.files import write_text
 
 PAGE = Path(__file__).parent.parent / "docs" / "glossary.md"
 _HEAD = """\

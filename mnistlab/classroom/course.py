@@ -16,9 +16,9 @@ import nbformat
 from nbformat import NotebookNode
 from traitlets.config import PyFileConfigLoader
 
+from mnistlab._files import make_folder, store, write_text
 from mnistlab.errors import DataError, FileError, SettingError
 from mnistlab.ipynb.worked import lessons, match_lesson
-from mnistlab.storage.files import make_folder, store, write_text
 from mnistlab.workbook import copies
 
 if TYPE_CHECKING:

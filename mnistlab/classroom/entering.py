@@ -6,11 +6,11 @@ from nbgrader.api import SubmittedNotebook
 from nbgrader.preprocessors import LimitOutput
 from nbgrader.utils import determine_grade, is_task
 
+from mnistlab._files import store
 from mnistlab.classroom.diagnosing import diagnose
 from mnistlab.classroom.ledger import HandIn, digest
 from mnistlab.classroom.lesson import Lesson
 from mnistlab.ipynb.cells import encodable, grade_id, is_answer, is_test
-from mnistlab.storage.files import store
 
 
 class Marked:

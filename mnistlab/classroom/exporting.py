@@ -11,6 +11,7 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 from traitlets import Bool, Unicode
 
+from mnistlab._files import store
 from mnistlab.classroom import pages
 from mnistlab.classroom.collecting import BLACKBOARD, CANVAS, MOODLE
 from mnistlab.classroom.ledger import MISSING
@@ -22,7 +23,6 @@ from mnistlab.classroom.sheet import Row, Sheet
 from mnistlab.classroom.students import Register, full_name
 from mnistlab.classroom.tables import Value, as_csv, as_field, simplified
 from mnistlab.errors import DataError, SettingError
-from mnistlab.storage.files import store
 
 # A column that takes marks ends in the assignment's number.
 _MARK_COLUMN = {CANVAS: r".* \(\d+\)", BLACKBOARD: r".*\|\d+"}

@@ -7,6 +7,7 @@ is looked through at the start of each run. So the next run finishes what a kill
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mnistlab._files import store, unused_name
 from mnistlab.classroom.choosing import choose
 from mnistlab.classroom.collecting import Batch, Collected, Sender
 from mnistlab.classroom.lateness import note_time
@@ -15,7 +16,6 @@ from mnistlab.classroom.lesson import Lesson
 from mnistlab.classroom.students import Register, is_enrolled
 from mnistlab.classroom.submissions import Upload, open_submissions
 from mnistlab.errors import DataError
-from mnistlab.storage.files import store, unused_name
 
 NEW, REPLACES, KNOWN = "new", "replaces an earlier one", "seen before"
 SUPERSEDED = "left out, as a later notebook has replaced it"

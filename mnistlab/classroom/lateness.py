@@ -5,11 +5,11 @@ from datetime import datetime
 from nbgrader.api import Gradebook, SubmittedAssignment
 from nbgrader.preprocessors import AssignLatePenalties
 
+from mnistlab._files import store
 from mnistlab.classroom.course import Course
 from mnistlab.classroom.ledger import HandIn, hand_ins
 from mnistlab.classroom.lesson import Lesson
 from mnistlab.errors import SettingError
-from mnistlab.storage.files import store
 
 
 def set_due_date(lesson: Lesson, time: datetime) -> None:

@@ -13,13 +13,13 @@ from typing import Any
 
 from nbgrader.api import Gradebook, Student
 
+from mnistlab._files import store
 from mnistlab.classroom.course import CONFIGURATION_FILE, PLUG_IN_SETTINGS, Course, read_notebook
 from mnistlab.classroom.entering import answer_digests
 from mnistlab.classroom.ledger import GRADED, WAITING, Alias, HandIn, Release, digest, hand_ins
 from mnistlab.classroom.lesson import file_digests, find_recorded, fingerprint
 from mnistlab.classroom.students import FILE_NAME, UNKNOWN, safe_name
 from mnistlab.errors import DataError
-from mnistlab.storage.files import store
 
 
 def open_course(folder: Path) -> Course:

@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from nbgrader.converters import Autograde
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from mnistlab._files import store
 from mnistlab.classroom.course import Course, read_notebook
 from mnistlab.classroom.grading import Grader
 from mnistlab.classroom.intake import Intake
@@ -19,7 +20,6 @@ from mnistlab.classroom.lesson import Lesson
 from mnistlab.classroom.migrating import open_course
 from mnistlab.classroom.private import private_files, students_copies
 from mnistlab.errors import DataError
-from mnistlab.storage.files import store
 
 
 class GradeLesson(NbGraderPreprocessor):

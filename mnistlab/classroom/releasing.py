@@ -19,6 +19,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
+from mnistlab._files import store
 from mnistlab.classroom.course import Course, read_notebook, source_copy
 from mnistlab.classroom.ledger import Release
 from mnistlab.classroom.lesson import file_digests, find_recorded
@@ -32,7 +33,6 @@ from mnistlab.classroom.rehearsing import (
 from mnistlab.errors import DataError
 from mnistlab.ipynb.cells import grade_id
 from mnistlab.ipynb.worked import lessons
-from mnistlab.storage.files import store
 from mnistlab.workbook.colab import Origin, for_colab
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mnistlab._files import store
 from mnistlab.classroom import pages
 from mnistlab.classroom.course import Course
 from mnistlab.classroom.lesson import Lesson, lessons_with_work
@@ -9,7 +10,6 @@ from mnistlab.classroom.results import sheet_of
 from mnistlab.classroom.sheet import AWAITING, FIRST_COLUMNS, LAST_COLUMNS, Mark, Sheet
 from mnistlab.classroom.tables import Value, as_csv
 from mnistlab.classroom.watchlist import watchlist
-from mnistlab.storage.files import store
 
 GRADES_FILE, REPORT_FILE, FEEDBACK_FOLDER = "grades.csv", "report.html", "feedback"
 

@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from mnistlab._files import open_file
 from mnistlab.errors import DataError, FileError, LimitError, MnistlabError
 from mnistlab.ipynb.cells import encodable
-from mnistlab.storage.files import open_file
 
 LARGEST_NOTEBOOK = 100 * 2**20
 

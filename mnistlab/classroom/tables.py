@@ -12,8 +12,8 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
+from mnistlab._files import open_file
 from mnistlab.errors import DataError, LimitError
-from mnistlab.storage.files import open_file
 
 LARGEST_TABLE = 50 * 2**20
 

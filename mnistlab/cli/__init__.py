@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 import mnistlab
+from mnistlab._limits import enough_memory
 from mnistlab.cli.convert import convert
 from mnistlab.cli.course import course
 from mnistlab.cli.doctor import doctor
@@ -17,7 +18,6 @@ from mnistlab.cli.lab import lab
 from mnistlab.cli.predict import predict
 from mnistlab.cli.progress import progress
 from mnistlab.cli.train import evaluate, train
-from mnistlab.storage.limits import enough_memory
 
 
 class _Commands(click.Group):

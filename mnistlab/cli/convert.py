@@ -9,13 +9,13 @@ import click
 import numpy as np
 
 import mnistlab as ml
+from mnistlab._files import as_path, unused_name, writing
 from mnistlab.cli import shared
 from mnistlab.data.splits import SPLITS
 from mnistlab.errors import FileError, SettingError
 from mnistlab.idx.header import starts_like_idx
-from mnistlab.sources.formats.saving import WRITERS, has_names
-from mnistlab.storage.files import as_path, unused_name, writing
-from mnistlab.storage.streams import unwrap
+from mnistlab.idx.streams import unwrap
+from mnistlab.sources.formats.writers import WRITERS, has_names
 
 _COMPRESSION = r"(\.gz|\.xz|\.bz2)"
 # What the end of a target's name promises. Any other name suits an IDX file or a folder.

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mnistlab._files import as_path, store
 from mnistlab.cli.shared import (
     claim,
     colab_options,
@@ -22,7 +23,6 @@ from mnistlab.cli.shared import (
     report,
 )
 from mnistlab.errors import SettingError
-from mnistlab.storage.files import as_path, store
 
 if TYPE_CHECKING:
     from mnistlab.classroom.course import Course

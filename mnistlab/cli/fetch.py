@@ -2,10 +2,10 @@
 
 import click
 
+from mnistlab._files import as_path
 from mnistlab.cli import shared
-from mnistlab.sources import bundled
+from mnistlab.data import bundled
 from mnistlab.sources.catalogue import CATALOGUE
-from mnistlab.storage.files import as_path
 
 
 @click.command(epilog=f"Names: {', '.join(CATALOGUE)}.")

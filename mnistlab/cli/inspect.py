@@ -8,15 +8,15 @@ import click
 import numpy as np
 
 import mnistlab as ml
+from mnistlab._files import as_path
 from mnistlab.cli import shared
 from mnistlab.data.dataset import holds_images, holds_labels
 from mnistlab.idx.header import starts_like_idx
+from mnistlab.idx.streams import unwrap
 from mnistlab.sources.formats.array_files import header_of
 from mnistlab.sources.formats.picture_folders import is_picture
-from mnistlab.sources.loading import planning, read_plan
+from mnistlab.sources.loader import planning, read_plan
 from mnistlab.sources.plan import Plan
-from mnistlab.storage.files import as_path
-from mnistlab.storage.streams import unwrap
 
 
 class _Findings:

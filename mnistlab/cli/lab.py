@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mnistlab._files import as_path
 from mnistlab.cli.shared import colab_options, colab_origin, note
 from mnistlab.ipynb.worked import lessons, match_lesson
-from mnistlab.storage.files import as_path
 
 if TYPE_CHECKING:
     from mnistlab.workbook.colab import Origin

@@ -10,12 +10,12 @@ import click
 import numpy as np
 
 import mnistlab as ml
+from mnistlab._files import as_path, write_text
 from mnistlab.cli import shared
 from mnistlab.errors import DataError
-from mnistlab.matching import images_in, preparation_for
-from mnistlab.recipes import Recipe
+from mnistlab.handwriting.model_input import images_in, preparation_for
 from mnistlab.sources import load_images
-from mnistlab.storage.files import as_path, write_text
+from mnistlab.training.recipes import Recipe
 
 # Distortions matter most for handwriting that is not MNIST's, so add them to the quick recipe.
 _RECIPE = Recipe(epochs=12, distortion=ml.Distortion())

@@ -2,9 +2,9 @@
 
 import click
 
+from mnistlab._files import as_path
 from mnistlab.cli import shared
 from mnistlab.errors import FileError
-from mnistlab.storage.files import as_path
 
 
 @click.command()

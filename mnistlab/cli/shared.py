@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 import click
 import numpy as np
 
+from mnistlab._files import as_path, keep_both, put_in_place, scratch_beside, try_writing_in
 from mnistlab.backend import BACKENDS
 from mnistlab.data import Splits
 from mnistlab.errors import FileError
 from mnistlab.sources import load
-from mnistlab.storage.files import as_path, keep_both, put_in_place, scratch_beside, try_writing_in
 
 if TYPE_CHECKING:
     from mnistlab.workbook.colab import Origin

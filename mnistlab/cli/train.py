@@ -8,12 +8,12 @@ import click
 import numpy as np
 
 import mnistlab as ml
+from mnistlab._files import unused_name
 from mnistlab.backend import get_backend
 from mnistlab.cli import shared
-from mnistlab.matching.settings import OPTIMIZERS
 from mnistlab.nn.layers import ACTIVATIONS
-from mnistlab.recipes import RECIPES, Recipe
-from mnistlab.storage.files import unused_name
+from mnistlab.training.recipes import RECIPES, Recipe
+from mnistlab.training.settings import OPTIMIZERS
 
 _INTERRUPTED = 130  # The status that shells give a command stopped by Ctrl-C.
 _MOST_CLASSES_IN_FULL = 1000  # One stray label of 9999 would make a matrix of 100 million cells.

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab._checks import require_choice
 from mnistlab.backend import to_host
 from mnistlab.data.labels import INDEX_TITLES, LABEL_TITLES
 from mnistlab.errors import DataError, SettingError
-from mnistlab.guards.settings import require_choice
 
 Scale = bool | tuple[float, float]
 

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from mnistlab._checks import require_whole
 from mnistlab.backend import Array, array_module
 from mnistlab.errors import SettingError
-from mnistlab.guards.settings import require_whole
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, Self, overload
 
 import numpy as np
 
+from mnistlab._checks import require_index, require_whole
 from mnistlab.backend import Array, Backend, get_backend
 from mnistlab.data.arrays import Scale, as_features, as_images, is_square, separate_labels
 from mnistlab.data.labels import class_column, label_column, number_labels
 from mnistlab.data.ranges import PixelRange, choose_range
 from mnistlab.errors import DataError, OutOfRangeError, SettingError
-from mnistlab.guards.settings import require_index, require_whole
 from mnistlab.idx import Header, open_idx, read_idx
-from mnistlab.storage.streams import Source, name_of
+from mnistlab.idx.streams import Source, name_of
 
 
 class Batch(NamedTuple):

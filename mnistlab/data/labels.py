@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab._limits import limits
 from mnistlab.backend import to_host
 from mnistlab.errors import DataError
-from mnistlab.storage.limits import limits
 
 LABEL_TITLES = {"label", "labels", "class", "target", "targets", "digit", "category", "y"}
 INDEX_TITLES = {"", "index", "id", "imageid", "unnamed: 0", "row", "no", "#"}

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
+from mnistlab._files import open_file
+from mnistlab._limits import limits
 from mnistlab.errors import DataError, MnistlabError
-from mnistlab.storage.files import open_file
-from mnistlab.storage.limits import limits
-from mnistlab.storage.signatures import impostor
+from mnistlab.idx.signatures import impostor
 
 # Pillow can open more, but some of those formats start other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")

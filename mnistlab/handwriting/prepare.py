@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from mnistlab._limits import enough_memory
 from mnistlab.errors import DataError
 from mnistlab.handwriting.doubts import about_a_digit
 from mnistlab.handwriting.masks import bounds, spread, stroke_width
 from mnistlab.handwriting.pictures import as_picture, flatten
 from mnistlab.handwriting.writing import Writing, find_writing
-from mnistlab.storage.limits import enough_memory
-from mnistlab.storage.streams import name_of
+from mnistlab.idx.streams import name_of
 
 _FRAME, _BOX, _CENTRE = 28, 20, 14
 _ZOOM = 8  # Strokes are measured and thickened at this many times the final size.

@@ -4,8 +4,8 @@ import struct
 
 from mnistlab.errors import DataError
 from mnistlab.idx.header import TYPES, Header, starts_like_idx
-from mnistlab.storage.signatures import OTHER_FORMATS, impostor
-from mnistlab.storage.unread_forms import unread_form
+from mnistlab.idx.signatures import OTHER_FORMATS, impostor
+from mnistlab.idx.unread_forms import unread_form
 
 _LITTLE_ENDIAN = (
     "has the wrong byte order: its header is little-endian, and IDX is big-endian. "

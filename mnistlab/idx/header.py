@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mnistlab._checks import require_index
 from mnistlab.errors import SettingError
-from mnistlab.guards.settings import require_index
 
 TYPES: dict[int, np.dtype] = {
     0x08: np.dtype("uint8"),

@@ -9,12 +9,12 @@ from typing import Self
 
 import numpy as np
 
+from mnistlab._checks import require_index
+from mnistlab._limits import enough_memory, limits
 from mnistlab.errors import DataError, FileError
-from mnistlab.guards.settings import require_index
 from mnistlab.idx import damage
 from mnistlab.idx.header import TYPES, Header, starts_like_idx
-from mnistlab.storage.limits import enough_memory, limits
-from mnistlab.storage.streams import CutShortError, Source, Stream, unwrap
+from mnistlab.idx.streams import CutShortError, Source, Stream, unwrap
 
 _MOST_DIMENSIONS = 64  # numpy's own limit.
 _MOST_COUNTED = 2**26  # Unwanted bytes are counted for a message, but not for ever.

@@ -5,10 +5,10 @@ from typing import IO
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mnistlab._files import PathLike
 from mnistlab.errors import DataError
 from mnistlab.idx.header import TYPE_BYTES, Header
-from mnistlab.storage.files import PathLike
-from mnistlab.storage.streams import packing
+from mnistlab.idx.streams import packing
 
 _CHUNK = 2**20  # Values are turned big-endian this many at a time, to keep the copy small.
 

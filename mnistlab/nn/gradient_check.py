@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
+from mnistlab._checks import require_whole
 from mnistlab.backend import Array, to_host
-from mnistlab.guards.gradients import GradientGap, in_float64
-from mnistlab.guards.inputs import examples_for
-from mnistlab.guards.settings import require_whole
+from mnistlab.nn.gradient_report import GradientGap, in_float64
+from mnistlab.nn.inputs import examples_for
 from mnistlab.nn.layers import Dropout
 from mnistlab.nn.loss import softmax_cross_entropy
 from mnistlab.nn.model import MLP
-from mnistlab.storage.model_file import tensor_slices
+from mnistlab.nn.model_file import tensor_slices
 
 # A long nudge may cross ReLU's corner, and a short one drowns in rounding. Either may agree.
 _NUDGES = (1e-5, 1e-7)

@@ -11,7 +11,7 @@ Going forward, a layer turns its input x into its output y. Going backward, it i
 from typing import Any
 
 from mnistlab.backend import Array, array_module
-from mnistlab.guards.views import InPlace
+from mnistlab.nn.views import InPlace
 
 
 class Layer:

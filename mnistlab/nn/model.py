@@ -7,15 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from mnistlab._checks import require_choice, require_network
+from mnistlab._files import PathLike
+from mnistlab._limits import enough_memory
 from mnistlab.backend import Array, Backend, array_module, get_backend, to_host
-from mnistlab.guards.inputs import rows_for
-from mnistlab.guards.settings import require_choice, require_network
-from mnistlab.guards.views import InPlace
+from mnistlab.nn import model_file
+from mnistlab.nn.inputs import rows_for
 from mnistlab.nn.layers import ACTIVATIONS, Dropout, Layer, Linear
 from mnistlab.nn.loss import softmax
-from mnistlab.storage import model_file
-from mnistlab.storage.files import PathLike
-from mnistlab.storage.limits import enough_memory
+from mnistlab.nn.views import InPlace
 
 _PREDICTION_BATCH = 1024  # Bounds the memory that predicting takes, however many images there are.
 

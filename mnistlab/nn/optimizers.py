@@ -8,8 +8,8 @@ a second thread gain under 3%. Folding the rate into the gradient gains 9%, but 
 import math
 from dataclasses import dataclass
 
+from mnistlab._checks import require_fraction, require_positive
 from mnistlab.backend import Array, array_module
-from mnistlab.guards.settings import require_fraction, require_positive
 
 
 class Optimizer:

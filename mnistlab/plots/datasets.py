@@ -8,9 +8,9 @@ from matplotlib.patheffects import withStroke
 
 from mnistlab.backend import to_host
 from mnistlab.data import Dataset
-from mnistlab.data.summaries import average_images, principal_components
 from mnistlab.plots.images import digit_grid
 from mnistlab.plots.style import CLASS_COLOURS, COLOURS, axes, label_classes, literal
+from mnistlab.plots.summaries import average_images, principal_components
 
 _MARKERS = "osv^DP<>X*"  # Shape as well as colour tells the classes apart.
 _HALO = withStroke(linewidth=3, foreground="white")  # A box would hide a neighbouring name.

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch, Rectangle
 
+from mnistlab._checks import require_whole
 from mnistlab.errors import DataError
-from mnistlab.guards.settings import require_whole
 from mnistlab.idx import Field, read_header
+from mnistlab.idx.streams import Source, unwrap
 from mnistlab.plots.style import COLOURS, axes
-from mnistlab.storage.streams import Source, unwrap
 
 _PER_ROW = 16
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from mnistlab._checks import require_whole
 from mnistlab.backend import to_host
 from mnistlab.data import Dataset
 from mnistlab.data.arrays import as_images
 from mnistlab.errors import DataError
-from mnistlab.guards.settings import require_whole
 from mnistlab.nn import MLP
 from mnistlab.plots.style import SIGNED, axes, literal
 

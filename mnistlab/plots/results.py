@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
+from mnistlab._checks import require_choice
 from mnistlab.backend import to_host
 from mnistlab.errors import DataError
-from mnistlab.evaluation import Evaluation
-from mnistlab.guards.settings import require_choice
 from mnistlab.plots.images import digit_grid
 from mnistlab.plots.style import COLOURS, axes, label_classes, literal
 from mnistlab.training import History
+from mnistlab.training.evaluation import Evaluation
 
 _LINES = ("-", "--", "-.", ":")
 

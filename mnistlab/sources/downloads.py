@@ -8,11 +8,11 @@ import pooch
 from requests import exceptions
 from tqdm import tqdm
 
+from mnistlab._files import as_path, replacing, try_writing_in
+from mnistlab._limits import limits
 from mnistlab.errors import FileError
+from mnistlab.idx.signatures import impostor
 from mnistlab.sources.catalogue import Published
-from mnistlab.storage.files import as_path, replacing, try_writing_in
-from mnistlab.storage.limits import limits
-from mnistlab.storage.signatures import impostor
 
 TIMEOUT_SECONDS = 30.0
 

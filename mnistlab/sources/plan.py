@@ -6,8 +6,10 @@ from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from mnistlab._limits import limits
 from mnistlab.data.splits import SPLITS
 from mnistlab.errors import DataError, MnistlabError
+from mnistlab.idx.unread_forms import unread_form
 from mnistlab.sources.catalogue import recognise
 from mnistlab.sources.formats.archives import ARCHIVE_SUFFIXES, archive_entries
 from mnistlab.sources.formats.array_files import find_arrays
@@ -16,8 +18,6 @@ from mnistlab.sources.formats.csv_files import find_tables, is_table
 from mnistlab.sources.formats.entries import Entry
 from mnistlab.sources.formats.parts import Faults, Part, Request
 from mnistlab.sources.formats.picture_folders import find_pictures, is_picture
-from mnistlab.storage.limits import limits
-from mnistlab.storage.unread_forms import unread_form
 
 
 @dataclass

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab._limits import limits
 from mnistlab.backend import to_host
 from mnistlab.errors import DataError
 from mnistlab.nn import MLP, Layer, Linear, softmax
-from mnistlab.storage.limits import limits
 from mnistlab.widgets.base import require_function
 
 _BATCH = 1000  # Bounds the memory that a learner's function can need.

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mnistlab._files import PathLike
 from mnistlab.errors import DataError
 from mnistlab.nn import MLP
-from mnistlab.storage.files import PathLike
 
 
 def own_network(forward: Callable, backward: Callable) -> type[MLP]:

@@ -9,8 +9,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from mnistlab._files import make_folder, write_text
 from mnistlab.ipynb.worked import lessons, match_lesson
-from mnistlab.storage.files import make_folder, write_text
 from mnistlab.workbook.editions import MODEL_ANSWER, fingerprint
 
 _SOLUTION = re.compile(

@@ -14,11 +14,11 @@ from typing import Any
 import nbformat
 from IPython.core.getipython import get_ipython
 
+from mnistlab._files import as_path, make_folder, open_file, store
 from mnistlab.errors import DataError, MnistlabError, SettingError
 from mnistlab.exercises.definition import all_exercises
 from mnistlab.ipynb.cells import SubmittedCell, read_cells
 from mnistlab.ipynb.code import names_in
-from mnistlab.storage.files import as_path, make_folder, open_file, store
 from mnistlab.workbook.needs import Statement, needed_for, statements_of
 
 

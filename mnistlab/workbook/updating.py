@@ -8,10 +8,10 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from mnistlab._files import store, unused_name, write_text
 from mnistlab.errors import MnistlabError
 from mnistlab.ipynb.cells import grade_id, is_answer, read_cells
 from mnistlab.ipynb.worked import lessons
-from mnistlab.storage.files import store, unused_name, write_text
 from mnistlab.workbook import copies
 from mnistlab.workbook.editions import fingerprint
 from mnistlab.workbook.merging import merge

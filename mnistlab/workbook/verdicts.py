@@ -16,9 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import mnistlab.exercises
+from mnistlab._files import write_text
 from mnistlab.errors import FileError
 from mnistlab.exercises.definition import Exercise
-from mnistlab.storage.files import write_text
 from mnistlab.workbook.needs import needed_for
 from mnistlab.workbook.saved import SavedNotebook
 

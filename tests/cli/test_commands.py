@@ -67,7 +67,7 @@ def test_ctrl_c_saves_the_model(monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("mnistlab.watching.watcher.Watcher._record_epoch", interrupt)
+    monkeypatch.setattr("mnistlab.training.watcher.Watcher._record_epoch", interrupt)
     assert ml.MLP.load(facts("train --data tiny", 130)["model"]).image_shape == (28, 28)
 
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import mnistlab as ml
 from mnistlab.cli import main
-from mnistlab.sources.formats.saving import WRITERS
+from mnistlab.sources.formats.writers import WRITERS
 from tests.sources.files import csv, pictures
 from tests.support import NAMES, TEST, TRAIN, assert_holds, four_files, write_files
 

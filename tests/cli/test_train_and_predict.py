@@ -10,7 +10,7 @@ from PIL import Image
 
 import mnistlab as ml
 from mnistlab.cli import main
-from mnistlab.recipes import Recipe
+from mnistlab.training.recipes import Recipe
 from tests.support import idx_bytes, noise
 
 

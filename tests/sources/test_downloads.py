@@ -179,7 +179,7 @@ def test_windows_refuses_to_replace_a_file_that_is_open(other, server, tmp_path,
         raise PermissionError(13, "Access is denied")
 
     monkeypatch.setattr(os, "replace", replace_on_windows)
-    monkeypatch.setattr("mnistlab.storage.files._PAUSES", [0])
+    monkeypatch.setattr("mnistlab._files._PAUSES", [0])
     if other == "never lets go":
         with pytest.raises(ml.MnistlabError, match="no other program has the file open"):
             downloads.fetch(publish(server, "good"))

@@ -160,7 +160,7 @@ def test_a_validation_split_in_an_npz(keys, load):
 def test_a_lone_validation_split_is_not_handed_out_for_training(load):
     data = load({"val.csv": csv(*VALIDATION)})
     assert_holds(data.validation, VALIDATION)
-    with pytest.raises(DataError, match="no train split, only validation"):
+    with pytest.raises(ml.MnistlabError, match="no train split, only validation"):
         _ = data.train
 
 

@@ -35,12 +35,12 @@ def with_momentum(parameters, gradients, learning_rate, memory):
 @pytest.mark.parametrize("optimizer", ["SGD", "SGD with momentum", "Adam", "your own"])
 @pytest.mark.parametrize("validation", [[], [stripes(12)]])
 def test_the_code_repeats_the_run_exactly(optimizer, validation, monkeypatch):
-    monkeypatch.setattr("mnistlab.matching.settings.suited_threads", lambda work: 2)
+    monkeypatch.setattr("mnistlab.training.settings.suited_threads", lambda work: 2)
     dashboard = TrainingDashboard(stripes(), *validation, update=with_momentum)
     settings = {"hidden": "7, 5", "activation": "tanh", "dropout": 0.2, "batch_size": 16}
     ask(dashboard, "step", form=form(dashboard, optimizer=optimizer, **settings))
     train(dashboard)
-    monkeypatch.setattr("mnistlab.matching.settings.suited_threads", lambda work: 1)
+    monkeypatch.setattr("mnistlab.training.settings.suited_threads", lambda work: 1)
     namespace = {"__name__": "__main__"}
     exec(dashboard.code, namespace)
     own = [with_momentum] * (optimizer == "your own")

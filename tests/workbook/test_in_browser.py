@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import nbformat
 import pytest
 
+from mnistlab._files import store
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.storage.files import store
 from mnistlab.workbook import copies
 from tests.workbook.support import answer, editing, named, solution
 from tools.browser import NoBrowserError, open_browser

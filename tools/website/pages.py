@@ -9,9 +9,9 @@ import nbformat
 from nbformat import NotebookNode
 
 import mnistlab as ml
+from mnistlab._files import store
 from mnistlab.ipynb.cells import is_answer
 from mnistlab.ipynb.worked import lessons
-from mnistlab.storage.files import store
 from mnistlab.workbook.copies import without_outputs
 
 ROOT = Path(__file__).parent.parent.parent

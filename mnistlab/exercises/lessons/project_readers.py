@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab.data.bundled import mnist_file
 from mnistlab.exercises.definition import Function, Shortfall
 from mnistlab.exercises.showing import outline
 from mnistlab.exercises.stopping import OutOfTime, is_learners, run_with_limit
 from mnistlab.idx import read_idx
-from mnistlab.sources import mnist_file
 
 TRAINING, VALIDATION = slice(50_000), slice(50_000, None)
 STORABLE = ("uint8", "float32", "float64")

@@ -11,11 +11,11 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import IO
 
+from mnistlab._limits import limits
 from mnistlab.errors import DataError, MnistlabError
+from mnistlab.idx.signatures import impostor
+from mnistlab.idx.unread_forms import unread_form
 from mnistlab.sources.formats.entries import Entry, bytes_entry, is_clutter
-from mnistlab.storage.limits import limits
-from mnistlab.storage.signatures import impostor
-from mnistlab.storage.unread_forms import unread_form
 
 ARCHIVE_SUFFIXES = (".npz", ".zip", ".tar", ".tgz")
 

@@ -13,11 +13,11 @@ from mnistlab.data.dataset import check_pair, holds_images
 from mnistlab.data.labels import class_column
 from mnistlab.errors import DataError, LimitError
 from mnistlab.idx import Header, read_header, read_idx
+from mnistlab.idx.unread_forms import unread_form
 from mnistlab.sources.formats import npy
 from mnistlab.sources.formats.entries import Entry
 from mnistlab.sources.formats.hints import IMAGE_WORDS, LABEL_WORDS, words_in
 from mnistlab.sources.formats.parts import Examples, Faults, Part, require_same
-from mnistlab.storage.unread_forms import unread_form
 
 _NAMED_LIKE_DATA = re.compile(
     r"(?i)(idx\d?([-._](ubyte|int))?|\.npy|[-._](images|labels))( ?\(\d+\))?(\.(gz|xz|bz2))*$"

@@ -12,9 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab._limits import limits
 from mnistlab.data.labels import LABEL_TITLES
 from mnistlab.errors import DataError
 from mnistlab.idx.header import starts_like_idx
+from mnistlab.idx.signatures import impostor
+from mnistlab.idx.streams import Stream
+from mnistlab.idx.unread_forms import unread_form
 from mnistlab.sources.formats.csv_columns import (
     Columns,
     as_number,
@@ -26,10 +30,6 @@ from mnistlab.sources.formats.csv_columns import (
 from mnistlab.sources.formats.entries import Entry
 from mnistlab.sources.formats.hints import LABEL_WORDS, words_in
 from mnistlab.sources.formats.parts import Examples, Faults, Part, Request
-from mnistlab.storage.limits import limits
-from mnistlab.storage.signatures import impostor
-from mnistlab.storage.streams import Stream
-from mnistlab.storage.unread_forms import unread_form
 
 Row = tuple[int, list[str]]  # Its number as a spreadsheet shows it, and its cells.
 Cell = tuple[int, int, str]  # Its row's number, its place in the row, and its text.

@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from mnistlab._files import open_file
+from mnistlab._limits import limits
 from mnistlab.errors import FileError, MnistlabError
+from mnistlab.idx.streams import Stream, unwrap
 from mnistlab.sources.formats.hints import family_in, split_in
-from mnistlab.storage.files import open_file
-from mnistlab.storage.limits import limits
-from mnistlab.storage.streams import Stream, unwrap
 
 _CLUTTER = re.compile(
     r"(?i)\..*|~\$.*|__macosx|__pycache__|@eadir|\$recycle\.bin|system volume information"

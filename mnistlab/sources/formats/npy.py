@@ -6,10 +6,10 @@ import warnings
 import numpy as np
 from numpy.lib import format as npy_format
 
+from mnistlab._limits import limits
 from mnistlab.errors import DataError, MnistlabError
 from mnistlab.idx import Header
-from mnistlab.storage.limits import limits
-from mnistlab.storage.streams import Stream
+from mnistlab.idx.streams import Stream
 
 SIGNATURE = b"\x93NUMPY"
 

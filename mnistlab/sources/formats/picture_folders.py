@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab._limits import limits
 from mnistlab.errors import DataError
+from mnistlab.idx.streams import name_of
 from mnistlab.sources.formats.entries import Entry
 from mnistlab.sources.formats.hints import family_in, split_in
 from mnistlab.sources.formats.parts import Examples, Part, Request
-from mnistlab.storage.limits import limits
-from mnistlab.storage.streams import name_of
 
 Folders = tuple[str, ...]
 

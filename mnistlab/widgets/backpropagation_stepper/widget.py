@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from mnistlab._checks import require_choice, require_whole
 from mnistlab.errors import DataError, SettingError
-from mnistlab.guards.settings import require_choice, require_whole
 from mnistlab.widgets.backpropagation_stepper.still import draw_pass
 from mnistlab.widgets.backpropagation_stepper.tiny_network import RULES, Arrays, Pass
 from mnistlab.widgets.base import Widget, credit, describe, require_function, shown

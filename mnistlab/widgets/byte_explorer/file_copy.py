@@ -4,10 +4,10 @@ import io
 import os
 from typing import Any
 
+from mnistlab._files import as_path, open_file
+from mnistlab._limits import limits
 from mnistlab.errors import DataError
-from mnistlab.storage.files import as_path, open_file
-from mnistlab.storage.limits import limits
-from mnistlab.storage.streams import Source, name_of, unwrap
+from mnistlab.idx.streams import Source, name_of, unwrap
 
 _CHUNK = 2**14  # Small, because the chunk in which unpacking fails is lost.
 

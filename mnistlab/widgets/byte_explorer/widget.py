@@ -11,11 +11,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mnistlab import plots
+from mnistlab._checks import require_index
 from mnistlab.errors import DataError, MnistlabError, SettingError
-from mnistlab.guards.settings import require_index
 from mnistlab.idx import Header, open_idx, read_header, read_idx
 from mnistlab.idx.header import TYPES, starts_like_idx
-from mnistlab.storage.streams import Source
+from mnistlab.idx.streams import Source
 from mnistlab.widgets.base import Widget, credit, describe, require_function, shown
 from mnistlab.widgets.byte_explorer.file_copy import FileCopy
 from mnistlab.widgets.pictures import grey, ink_range

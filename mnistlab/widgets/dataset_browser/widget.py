@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from mnistlab import plots
 from mnistlab.data.dataset import Dataset, require_dataset
-from mnistlab.data.summaries import principal_components
 from mnistlab.errors import DataError
 from mnistlab.plots.style import CLASS_COLOURS
+from mnistlab.plots.summaries import principal_components
 from mnistlab.widgets.base import Widget, shown
 from mnistlab.widgets.pictures import gallery_page, grey
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab._checks import require_choice
 from mnistlab.errors import DataError, SettingError
-from mnistlab.guards.settings import require_choice
 from mnistlab.nn import MLP, SGD
 from mnistlab.nn.layers import ACTIVATIONS
 from mnistlab.nn.loss import softmax_cross_entropy

@@ -9,7 +9,7 @@ from PIL import Image
 
 from mnistlab.backend import to_host
 from mnistlab.errors import SettingError
-from mnistlab.matching import preparation_for
+from mnistlab.handwriting.model_input import preparation_for
 from mnistlab.nn import MLP
 from mnistlab.widgets.classifier import Classifier, hidden_activations
 from mnistlab.widgets.drawing_pad import evidence

@@ -15,9 +15,9 @@ from pathlib import Path
 
 import numpy as np
 
+from mnistlab._files import make_folder
 from mnistlab.errors import DataError, MnistlabError
 from mnistlab.idx import read_idx, write_idx
-from mnistlab.storage.files import make_folder
 
 Drawing = tuple[np.ndarray, int]
 

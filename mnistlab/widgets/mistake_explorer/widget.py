@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from mnistlab import plots
 from mnistlab.data.dataset import Dataset, require_dataset
 from mnistlab.errors import DataError
-from mnistlab.guards.inputs import rows_for
-from mnistlab.matching import matched
 from mnistlab.nn import MLP
+from mnistlab.nn.inputs import rows_for
+from mnistlab.training.datasets import matched
 from mnistlab.widgets.base import Widget, describe, shown
 from mnistlab.widgets.classifier import Classifier
 from mnistlab.widgets.pictures import gallery_page, grey

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mnistlab.watching.history import History
+from mnistlab.training.history import History
 from mnistlab.widgets.training_dashboard.rate_trials import RATES, Trial
 from mnistlab.widgets.training_dashboard.run_settings import Settings, plain
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from mnistlab.data import Dataset
 from mnistlab.errors import DivergedError
-from mnistlab.evaluation import evaluate
-from mnistlab.training import training_steps
+from mnistlab.training.evaluation import evaluate
+from mnistlab.training.loop import training_steps
 from mnistlab.widgets.training_dashboard.run_settings import Settings
 
 RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)

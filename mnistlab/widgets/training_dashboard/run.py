@@ -10,9 +10,9 @@ import numpy as np
 from mnistlab.backend.threads import using_threads
 from mnistlab.data import Dataset
 from mnistlab.errors import DivergedError
-from mnistlab.evaluation import evaluate
 from mnistlab.nn import Optimizer
-from mnistlab.training import LABEL_SMOOTHING, History, training_steps
+from mnistlab.training.evaluation import evaluate
+from mnistlab.training.loop import LABEL_SMOOTHING, History, training_steps
 from mnistlab.widgets.base import describe
 from mnistlab.widgets.training_dashboard import advice
 from mnistlab.widgets.training_dashboard.rate_trials import try_rates

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from mnistlab._checks import require_whole
 from mnistlab.errors import SettingError
-from mnistlab.guards.settings import require_whole
 from mnistlab.nn import MLP, SGD, Adam, Optimizer
 from mnistlab.widgets import own_network
 from mnistlab.widgets.training_dashboard import own_optimizer

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from mnistlab import plots
 from mnistlab.data.dataset import Dataset, require_dataset
 from mnistlab.errors import DataError, SettingError
-from mnistlab.matching import fitted_to
 from mnistlab.nn import MLP
 from mnistlab.nn.layers import ACTIVATIONS
 from mnistlab.training import History
+from mnistlab.training.datasets import fitted_to
 from mnistlab.widgets.base import Widget, credit, given_functions, shown
 from mnistlab.widgets.pictures import signed
 from mnistlab.widgets.training_dashboard.run import Run

@@ -16,9 +16,9 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from mnistlab._files import PathLike, as_path, open_file, writing
+from mnistlab._limits import enough_memory, limits
 from mnistlab.errors import DataError
-from mnistlab.storage.files import PathLike, as_path, open_file, writing
-from mnistlab.storage.limits import enough_memory, limits
 
 FORMAT = "mnistlab.MLP"
 FORMAT_VERSION = 2

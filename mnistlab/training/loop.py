@@ -9,15 +9,15 @@ import numpy as np
 from mnistlab.backend import Array
 from mnistlab.backend.threads import using_threads
 from mnistlab.data import Dataset
-from mnistlab.data.feed import Augment, Feed
-from mnistlab.matching import fitted_to
-from mnistlab.matching.settings import as_augmenter, as_optimizer, as_threads, require_run
 from mnistlab.nn import MLP, Optimizer, softmax_cross_entropy, warmup_and_decay
 from mnistlab.nn.optimizers import ShortBatch
 from mnistlab.nn.schedule import Schedule
-from mnistlab.watching.advice import stall_advice
-from mnistlab.watching.history import History, Progress, with_bar
-from mnistlab.watching.watcher import Watcher
+from mnistlab.training.advice import stall_advice
+from mnistlab.training.datasets import fitted_to
+from mnistlab.training.feed import Augment, Feed
+from mnistlab.training.history import History, Progress, with_bar
+from mnistlab.training.settings import as_augmenter, as_optimizer, as_threads, require_run
+from mnistlab.training.watcher import Watcher
 
 LABEL_SMOOTHING = 0.1  # Chosen on a validation split, as were the other defaults.
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mnistlab as ml
-from mnistlab.training import training_step
+from mnistlab.training.loop import training_step
 from tests.test_docs import examples
 from tools.torch_twin import torch_twin
 

@@ -6,7 +6,7 @@ import pytest
 import mnistlab as ml
 from mnistlab.backend import simulated, to_host
 from mnistlab.errors import DataError, DivergedError
-from mnistlab.recipes import RECIPES
+from mnistlab.training.recipes import RECIPES
 from tests.support import noise
 
 

@@ -146,7 +146,7 @@ def test_further_training_keeps_what_the_first_run_recorded(few, reader):
 
 
 def test_a_version_1_model_takes_pixels_as_they_are(fresh):
-    model = ml.MLP.load(Path(__file__).parent / "fixtures" / "model-version-1.safetensors")
+    model = ml.MLP.load(Path(__file__).parent.parent / "fixtures" / "model-version-1.safetensors")
     features = fresh.features("nhw") * 2 - 1
     with pytest.warns(UserWarning, match="centred"):
         result = ml.evaluate(model, ml.Dataset(features, fresh.labels))

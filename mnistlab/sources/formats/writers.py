@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab._files import replacing, write_text, writing
 from mnistlab.data.splits import Splits
 from mnistlab.errors import DataError
 from mnistlab.idx import write_idx
+from mnistlab.idx.streams import packing
 from mnistlab.sources.formats.class_names import FILE_NAME
-from mnistlab.storage.files import replacing, write_text, writing
-from mnistlab.storage.streams import packing
 
 
 def has_names(data: Splits) -> bool:

@@ -6,10 +6,10 @@ import numpy as np
 
 from mnistlab.data.dataset import Dataset, require_dataset
 from mnistlab.errors import DataError
-from mnistlab.guards.inputs import rows_for
-from mnistlab.matching.classes import class_names_for, relabelled
-from mnistlab.matching.settings import require_model
 from mnistlab.nn import MLP
+from mnistlab.nn.inputs import rows_for
+from mnistlab.training.classes import class_names_for, relabelled
+from mnistlab.training.settings import require_model
 
 
 def matched(model: MLP, data: Dataset) -> Dataset:

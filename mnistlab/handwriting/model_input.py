@@ -7,8 +7,8 @@ import numpy as np
 
 from mnistlab.backend import to_host
 from mnistlab.errors import DataError
+from mnistlab.idx.streams import name_of
 from mnistlab.nn import MLP
-from mnistlab.storage.streams import name_of
 
 _DIGIT_SHAPE = (28, 28)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mnistlab.backend import Array, to_host
 from mnistlab.errors import DataError, SettingError
-from mnistlab.guards.likeness import wrong_scale
+from mnistlab.nn.likeness import wrong_scale
 
 _BRIGHTEST_FRACTION = 8  # Noise takes features past 1, but hardly so far; pixels go far beyond.
 

@@ -1,12 +1,12 @@
 import os
 import time
 
-from mnistlab.storage.files import write_text
+from mnistlab._files import write_text
 from tests.support import python
 
 KILLED = """
 import os, sys
-from mnistlab.storage.files import replacing
+from mnistlab._files import replacing
 with replacing(sys.argv[1]) as file, replacing(sys.argv[1]) as folder:
     file.write_text("half")
     folder.mkdir()

@@ -5,10 +5,10 @@ import numpy as np
 from mnistlab.backend import Array, to_host
 from mnistlab.data import Dataset
 from mnistlab.errors import DivergedError
-from mnistlab.evaluation import evaluate
 from mnistlab.nn import MLP, Optimizer
-from mnistlab.watching.advice import guessing_loss, rate_advice
-from mnistlab.watching.history import History, Progress
+from mnistlab.training.advice import guessing_loss, rate_advice
+from mnistlab.training.evaluation import evaluate
+from mnistlab.training.history import History, Progress
 
 _LARGEST_WEIGHT = 1e4  # Far beyond anything that a sound run reaches.
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+from mnistlab._checks import require_choice, require_fraction, require_whole
 from mnistlab.backend.threads import suited_threads
 from mnistlab.data import Dataset
 from mnistlab.data.augment import Distortion
 from mnistlab.data.dataset import require_dataset
 from mnistlab.errors import SettingError
-from mnistlab.guards.augmenter import CheckedAugmenter
-from mnistlab.guards.settings import require_choice, require_fraction, require_whole
 from mnistlab.nn import SGD, Adam, Optimizer
+from mnistlab.training.augmenter import CheckedAugmenter
 
 OPTIMIZERS = {"sgd": SGD, "adam": Adam}
 _MOST_THREADS = 64  # numpy's OpenBLAS is built for no more, and would take fewer in silence.

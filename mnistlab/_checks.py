@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab._limits import limits
 from mnistlab.errors import OutOfRangeError, SettingError
-from mnistlab.storage.limits import limits
 
 
 def require_whole(name: str, value: Any, *, least: int) -> None:

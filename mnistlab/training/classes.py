@@ -9,8 +9,8 @@ import numpy as np
 from mnistlab.data import Dataset
 from mnistlab.data.labels import spelling_key
 from mnistlab.errors import DataError
-from mnistlab.guards.inputs import check_labels
 from mnistlab.nn import MLP
+from mnistlab.nn.inputs import check_labels
 
 Names = tuple[str, ...]
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mnistlab.guards.settings import require_choice
+from mnistlab._checks import require_choice
 
 FOLDER = Path(__file__).parent / "mnist"
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from mnistlab.data.dataset import Dataset
-from mnistlab.matching import matched
 from mnistlab.nn import MLP, softmax, softmax_cross_entropy
+from mnistlab.training.datasets import matched
 
 _BATCH = 256  # The loss makes several copies of its scores, which matters if classes are many.
 

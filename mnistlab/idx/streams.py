@@ -19,9 +19,9 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from mnistlab._files import PathLike, as_path, open_file, writing
+from mnistlab._limits import enough_memory, limits
 from mnistlab.errors import DataError, FileError, MnistlabError, SettingError
-from mnistlab.storage.files import PathLike, as_path, open_file, writing
-from mnistlab.storage.limits import enough_memory, limits
 
 try:
     from isal import igzip, isal_zlib

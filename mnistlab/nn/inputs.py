@@ -7,8 +7,8 @@ import numpy as np
 
 from mnistlab.backend import Array, to_host
 from mnistlab.errors import DataError
-from mnistlab.guards.likeness import unlikeness
-from mnistlab.guards.ranges import is_usual, rescaled
+from mnistlab.nn.likeness import unlikeness
+from mnistlab.nn.ranges import is_usual, rescaled
 
 
 def rows_for(model: Any, images: Any, *, warn: bool = True) -> np.ndarray:

@@ -11,21 +11,22 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab._checks import require_choice
+from mnistlab._files import PathLike, as_path
+from mnistlab._limits import enough_memory
+from mnistlab.data import bundled
 from mnistlab.data.dataset import Dataset
 from mnistlab.data.labels import label_column, number_labels
 from mnistlab.data.ranges import PixelRange, as_range, choose_range, extremes
 from mnistlab.data.splits import Splits
 from mnistlab.errors import DataError, FileError
-from mnistlab.guards.settings import require_choice
-from mnistlab.sources import bundled, emnist
+from mnistlab.sources import emnist
 from mnistlab.sources.catalogue import CATALOGUE
 from mnistlab.sources.formats.archives import archive_entries, is_archive
 from mnistlab.sources.formats.class_names import read_class_names
 from mnistlab.sources.formats.entries import Entry, file_entry, folder_entries
 from mnistlab.sources.formats.parts import Examples, Part, Request, require_same
 from mnistlab.sources.plan import Plan, make_plan
-from mnistlab.storage.files import PathLike, as_path
-from mnistlab.storage.limits import enough_memory
 
 
 def load(

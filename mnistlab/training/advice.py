@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from mnistlab.matching.settings import suited_rate
 from mnistlab.nn import SGD, Optimizer
-from mnistlab.watching.history import History
+from mnistlab.training.history import History
+from mnistlab.training.settings import suited_rate
 
 
 def guessing_loss(classes: int) -> float:

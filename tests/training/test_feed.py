@@ -3,7 +3,7 @@ import pytest
 
 import mnistlab as ml
 from mnistlab.backend import get_backend, simulated, to_host
-from mnistlab.data.feed import Feed
+from mnistlab.training.feed import Feed
 
 
 @pytest.mark.parametrize(("count", "batch_size"), [(2500, 100), (2500, 300), (2500, 2000), (7, 7)])

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from mnistlab._checks import require_choice, require_whole
 from mnistlab.data import Dataset
 from mnistlab.data.augment import Distortion
-from mnistlab.guards.settings import require_choice, require_whole
-from mnistlab.matching.settings import OPTIMIZERS, suited_rate
 from mnistlab.nn import MLP
-from mnistlab.training import LABEL_SMOOTHING, History, train
+from mnistlab.training.loop import LABEL_SMOOTHING, History, train
+from mnistlab.training.settings import OPTIMIZERS, suited_rate
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,0 @@
-"""The checks that keep bad settings and inputs away from the mathematics."""

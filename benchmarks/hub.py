@@ -31,7 +31,7 @@ import websocket
 from jupyter_client.jsonutil import json_default
 from jupyter_client.session import Session
 
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.worked import lessons
 
 DEPLOY = Path(__file__).resolve().parent.parent / "deploy"
 

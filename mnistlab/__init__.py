@@ -90,4 +90,4 @@ def __dir__() -> list[str]:
 
 # In a notebook the checker must hear of a cell that fails, which may be before its first use.
 if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
-    importlib.import_module("mnistlab.exercises.unrun_cells").watch_cells(_shell)
+    importlib.import_module("mnistlab.exercises.verdict.unrun_cells").watch_cells(_shell)

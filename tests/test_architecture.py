@@ -9,14 +9,15 @@ import mnistlab
 from tests.support import python
 
 LEVELS = [
-    ["errors", "backend", "guards", "storage"],
-    ["idx", "nn", "ipynb"],
+    ["errors", "backend", "_checks", "_files", "_limits"],
+    ["idx", "nn"],
     ["data"],
-    ["sources", "handwriting", "training", "evaluation", "recipes", "matching", "watching"],
-    ["plots"],
-    ["widgets", "exercises"],
-    ["workbook"],
-    ["classroom", "cli", "__main__"],
+    ["training"],
+    ["sources", "handwriting", "plots"],
+    ["exercises"],
+    ["widgets", "workbook"],
+    ["classroom"],
+    ["cli", "__main__"],
 ]
 LEVEL = {part: level for level, parts in enumerate(LEVELS) for part in parts}
 PACKAGE = Path(mnistlab.__file__).parent

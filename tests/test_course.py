@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.worked import lessons
 from tools.glossary import PAGE, glossary, prose_of, words_in
 
 README = (Path(__file__).parent.parent / "README.md").read_text(encoding="utf-8")

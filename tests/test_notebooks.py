@@ -6,11 +6,11 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from mnistlab.classroom.course import source_copy
+from mnistlab.classroom.course.folder import source_copy
 from mnistlab.exercises.definition import all_exercises
+from mnistlab.exercises.ipynb.cells import is_written
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.exercises.result import RECORD_TYPE
-from mnistlab.ipynb.cells import is_written
-from mnistlab.ipynb.worked import lessons
 from mnistlab.workbook.copies import student_copy
 from mnistlab.workbook.editions import MODEL_ANSWER
 from tools.diagrams import drawing_for

@@ -6,7 +6,7 @@ import sys
 import nbformat
 import pytest
 
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.worked import lessons
 from tests.test_docs import ROOT
 from tests.test_notebooks import assert_ran_untouched
 from tests.test_wheel import run

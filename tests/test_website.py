@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.worked import lessons
 from tests.test_docs import ROOT
 
 pytestmark = pytest.mark.website

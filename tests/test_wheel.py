@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.worked import lessons
 from tests.test_docs import ROOT
 from tools.lab import running_lab
 

@@ -14,7 +14,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from mnistlab._files import write_text
-from mnistlab.ipynb.worked import lessons, match_lesson
+from mnistlab.exercises.ipynb.worked import lessons, match_lesson
 from tools.diagrams import attach_diagrams
 
 

@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 
 from mnistlab._files import write_text
-from mnistlab.ipynb.cells import read_cells
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.worked import lessons
 
 PAGE = Path(__file__).parent.parent / "docs" / "glossary.md"
 _HEAD = """\

@@ -5,8 +5,8 @@ import linecache
 from typing import Any
 
 from mnistlab.exercises.definition import all_exercises, find
-from mnistlab.ipynb.cells import read_cells
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.worked import lessons
 
 _numbers = itertools.count(1)
 

@@ -12,16 +12,16 @@ from nbgrader.plugins import ExportPlugin
 from traitlets import Bool, Unicode
 
 from mnistlab._files import store
-from mnistlab.classroom import pages
-from mnistlab.classroom.collecting import BLACKBOARD, CANVAS, MOODLE
-from mnistlab.classroom.ledger import MISSING
-from mnistlab.classroom.lesson import Lesson, lessons_with_work
-from mnistlab.classroom.migrating import open_course
-from mnistlab.classroom.results import sheet_of
-from mnistlab.classroom.roster import ClassList, Entry, find_students, read_class_list
-from mnistlab.classroom.sheet import Row, Sheet
-from mnistlab.classroom.students import Register, full_name
-from mnistlab.classroom.tables import Value, as_csv, as_field, simplified
+from mnistlab.classroom.course.ledger import MISSING
+from mnistlab.classroom.course.lesson import Lesson, lessons_with_work
+from mnistlab.classroom.course.tables import Value, as_csv, as_field, simplified
+from mnistlab.classroom.migration import open_course
+from mnistlab.classroom.reports import pages
+from mnistlab.classroom.reports.results import sheet_of
+from mnistlab.classroom.reports.sheet import Row, Sheet
+from mnistlab.classroom.roster.class_list import ClassList, Entry, find_students, read_class_list
+from mnistlab.classroom.roster.students import Register, full_name
+from mnistlab.classroom.submissions.file_names import BLACKBOARD, CANVAS, MOODLE
 from mnistlab.errors import DataError, SettingError
 
 # A column that takes marks ends in the assignment's number.

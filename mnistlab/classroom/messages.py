@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from mnistlab.classroom.course.lesson import Lesson
 from mnistlab.classroom.exporting import FinalMarks
-from mnistlab.classroom.grading import Grader
-from mnistlab.classroom.intake import Intake
-from mnistlab.classroom.lesson import Lesson
-from mnistlab.classroom.reports import FEEDBACK_FOLDER, GRADES_FILE, REPORT_FILE
-from mnistlab.classroom.sheet import Sheet
+from mnistlab.classroom.marking.grader import Grader
+from mnistlab.classroom.marking.intake import Intake
+from mnistlab.classroom.reports.report_files import FEEDBACK_FOLDER, GRADES_FILE, REPORT_FILE
+from mnistlab.classroom.reports.sheet import Sheet
 
 
 def who_was_found(intake: Intake, to_run: int) -> str:

@@ -12,13 +12,13 @@ from nbgrader.converters import Autograde
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from mnistlab._files import store
-from mnistlab.classroom.course import Course, read_notebook
-from mnistlab.classroom.grading import Grader
-from mnistlab.classroom.intake import Intake
-from mnistlab.classroom.lateness import assign_penalties
-from mnistlab.classroom.lesson import Lesson
-from mnistlab.classroom.migrating import open_course
-from mnistlab.classroom.private import private_files, students_copies
+from mnistlab.classroom.course.folder import Course, read_notebook
+from mnistlab.classroom.course.lesson import Lesson
+from mnistlab.classroom.marking.grader import Grader
+from mnistlab.classroom.marking.intake import Intake
+from mnistlab.classroom.migration import open_course
+from mnistlab.classroom.release.private_modules import private_files, students_copies
+from mnistlab.classroom.roster.lateness import assign_penalties
 from mnistlab.errors import DataError
 
 

@@ -25,8 +25,8 @@ from mnistlab.cli.shared import (
 from mnistlab.errors import SettingError
 
 if TYPE_CHECKING:
-    from mnistlab.classroom.course import Course
-    from mnistlab.classroom.lesson import Lesson
+    from mnistlab.classroom.course.folder import Course
+    from mnistlab.classroom.course.lesson import Lesson
 
 folder_argument = click.argument("folder", metavar="DIR")
 
@@ -42,8 +42,8 @@ def course() -> None:
 def init(folder: str, front_end: str | None, install_from: str | None) -> None:
     """Make an nbgrader course in DIR. Run again, it only adds what is missing."""
     _require_nbgrader()
-    from mnistlab.classroom.course import create
-    from mnistlab.classroom.releasing import release_missing
+    from mnistlab.classroom.course.folder import create
+    from mnistlab.classroom.release.student_version import release_missing
 
     origin = colab_origin(front_end, install_from)
     create(as_path(folder))
@@ -65,18 +65,19 @@ def release(
 ) -> None:
     """Release LESSON again after editing its source. Marks and comments are kept."""
     opened = _course(folder)
-    from mnistlab.classroom import releasing, reports
-    from mnistlab.classroom.grading import Grader
+    from mnistlab.classroom.marking.grader import Grader
+    from mnistlab.classroom.release import student_version
+    from mnistlab.classroom.reports import report_files
 
     name, origin = opened.find_lesson(lesson), colab_origin(front_end, install_from)
     if front_end is None:
-        origin = releasing.last_origin(opened, name)
-    path = releasing.release(opened, name, not force, origin)
+        origin = student_version.last_origin(opened, name)
+    path = student_version.release(opened, name, not force, origin)
     note(f"Released {path}, for Colab." if origin else f"Released {path}.")
     with _lesson(folder, lesson) as released:
         if count := len(Grader(released, time_limit=0).due()):
             note(f"Notebooks to grade with these tests: {count}. Run `mnistlab course grade`.")
-    reports.update_reports(opened, released.name)
+    report_files.update_reports(opened, released.name)
 
 
 @course.command()
@@ -85,8 +86,8 @@ def release(
 def roster(folder: str, file: str) -> None:
     """Add the students in FILE: an LMS's sheet, or a CSV of id, name and email."""
     opened = _course(folder)
-    from mnistlab.classroom.reports import update_reports
-    from mnistlab.classroom.roster import enrol, read_class_list
+    from mnistlab.classroom.reports.report_files import update_reports
+    from mnistlab.classroom.roster.class_list import enrol, read_class_list
 
     listing = read_class_list(as_path(file))
     with opened.gradebook() as gradebook:
@@ -108,8 +109,9 @@ def roster(folder: str, file: str) -> None:
 def due(folder: str, lesson: str, time: datetime, student: str | None, handed_in: bool) -> None:
     """Set when LESSON is due, such as "2026-10-09 17:00", by the LMS's clock."""
     with _lesson(folder, lesson) as opened:
-        from mnistlab.classroom import lateness, reports
-        from mnistlab.classroom.students import Register
+        from mnistlab.classroom.reports import report_files
+        from mnistlab.classroom.roster import lateness
+        from mnistlab.classroom.roster.students import Register
 
         if student is None and not handed_in:
             lateness.set_due_date(opened, time)
@@ -121,7 +123,7 @@ def due(folder: str, lesson: str, time: datetime, student: str | None, handed_in
             change(opened, student := matches.pop(), time)
         event = "was handed in by" if handed_in else "is due from"
         click.echo(f"{opened.name} {event} {student or 'the class'} at {time}.")
-    reports.update_reports(opened.course, opened.name)
+    report_files.update_reports(opened.course, opened.name)
 
 
 @course.command()
@@ -156,9 +158,10 @@ def grade(
     an interrupted run or adds a late submission. Students' code runs with your rights.
     """
     with _lesson(folder, lesson) as opened:
-        from mnistlab.classroom import messages, reports
-        from mnistlab.classroom.grading import Grader
-        from mnistlab.classroom.intake import Intake
+        from mnistlab.classroom import messages
+        from mnistlab.classroom.marking.grader import Grader
+        from mnistlab.classroom.marking.intake import Intake
+        from mnistlab.classroom.reports import report_files
 
         grader, intake = Grader(opened, time_limit), Intake(opened, dry_run)
         named = intake.take(as_path(submissions) if submissions else None)
@@ -173,12 +176,12 @@ def grade(
             grader.run(queue, workers)
         finally:
             opened.gradebook.db.rollback()  # Whatever an interruption left half entered.
-            sheet = reports.write_reports(opened)
+            sheet = report_files.write_reports(opened)
         facts |= {"changed": grader.changed, "reports": str(opened.course.reports(opened.name))}
         text = messages.how_it_stands(
             opened, sheet, messages.what_was_run(intake, grader, len(run))
         )
-        report(as_json, reports.summary(sheet) | facts, text)
+        report(as_json, report_files.summary(sheet) | facts, text)
 
 
 @course.command("report")
@@ -188,13 +191,14 @@ def grade(
 def rebuild(folder: str, lesson: str | None, as_json: bool) -> None:
     """Write the reports again from the gradebook, for LESSON or for all. Nothing is graded."""
     opened = _course(folder)
-    from mnistlab.classroom import messages, reports
-    from mnistlab.classroom.lesson import lessons_with_work
+    from mnistlab.classroom import messages
+    from mnistlab.classroom.course.lesson import lessons_with_work
+    from mnistlab.classroom.reports import report_files
 
     facts, texts, only = [], [], opened.find_lesson(lesson) if lesson else ""
     with opened.gradebook() as gradebook:
         for each in lessons_with_work(opened, gradebook, only):
-            facts.append(reports.summary(sheet := reports.write_reports(each)))
+            facts.append(report_files.summary(sheet := report_files.write_reports(each)))
             texts.append(messages.how_it_stands(each, sheet, []))
     report(as_json, facts, "\n\n".join(texts) or "Nothing has been handed in yet.")
 
@@ -210,8 +214,8 @@ def written(folder: str, lesson: str, target: str | None, source: str | None, fo
     if bool(target) == bool(source):
         raise click.UsageError("Give either --to or --from.")
     with _lesson(folder, lesson) as opened:
-        from mnistlab.classroom.reports import write_reports
-        from mnistlab.classroom.written import take_marks, written_csv
+        from mnistlab.classroom.reports.report_files import write_reports
+        from mnistlab.classroom.reports.written_answers import take_marks, written_csv
 
         for line in take_marks(opened, as_path(source), force) if source else []:
             click.echo(line)
@@ -274,7 +278,7 @@ def export(
 
 def _course(folder: str) -> "Course":
     _require_nbgrader()
-    from mnistlab.classroom.migrating import open_course
+    from mnistlab.classroom.migration import open_course
 
     return open_course(as_path(folder))
 
@@ -282,7 +286,7 @@ def _course(folder: str) -> "Course":
 @contextmanager
 def _lesson(folder: str, wanted: str) -> Iterator["Lesson"]:
     opened = _course(folder)
-    from mnistlab.classroom.lesson import Lesson
+    from mnistlab.classroom.course.lesson import Lesson
 
     with opened.gradebook() as gradebook:
         yield Lesson(opened, gradebook, opened.find_lesson(wanted))

@@ -32,7 +32,7 @@ def _training() -> str:
 
 
 def _lessons() -> str:
-    from mnistlab.ipynb.worked import lessons
+    from mnistlab.exercises.ipynb.worked import lessons
     from mnistlab.workbook.copies import student_copy
 
     if not (copies := [student_copy(path) for path in lessons().values()]):

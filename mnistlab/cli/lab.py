@@ -8,7 +8,7 @@ import click
 
 from mnistlab._files import as_path
 from mnistlab.cli.shared import colab_options, colab_origin, note
-from mnistlab.ipynb.worked import lessons, match_lesson
+from mnistlab.exercises.ipynb.worked import lessons, match_lesson
 
 if TYPE_CHECKING:
     from mnistlab.workbook.colab import Origin
@@ -42,9 +42,9 @@ def lab(
 
     FOLDER is this one if it holds lessons, or else mnistlab-lessons. Your work there is kept.
     """
-    from mnistlab.workbook import copies, updating
+    from mnistlab.workbook import copies, updates
     from mnistlab.workbook.folders import usual_folder
-    from mnistlab.workbook.launching import launch
+    from mnistlab.workbook.launcher import launch
 
     if folder and not lesson and _names_a_lesson(folder):
         folder, lesson = None, folder
@@ -63,8 +63,8 @@ def lab(
     added = copies.install(path, solved)
     note(f"Added {len(added)} lessons to {path}." if added else f"Your lessons are in {path}.")
     if update:
-        note("\n".join(updating.update(path)) or "The lessons are the current edition already.")
-    elif older := updating.outdated(path):
+        note("\n".join(updates.update(path)) or "The lessons are the current edition already.")
+    elif older := updates.outdated(path):
         note(
             f"There is a newer edition of {', '.join(older)}. To move to it, and take your work "
             "with you, run this command with --update."

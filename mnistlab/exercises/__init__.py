@@ -3,9 +3,9 @@
 Learners call `checked`, `check`, `hint`, `solution` and `or_reference`. Authors declare
 exercises with `exercise`, `Probe` and `mistake`, as the modules in `lessons` do.
 
-`judging` decides the verdict from what `running` saw. `explaining` then accounts for a failure,
-with `recognising` for known mistakes, `repair` for small edits, `crashes`, `noticing` and
-`narrating`. `assessing` takes its place for a project, which has a goal and no one right result.
+The engine is four folders, and each uses only those before it. `trials` runs an answer, `repair`
+looks for a small edit that mends it, `diagnosis` accounts for a failure, and `verdict` decides.
+`ipynb` reads notebooks.
 """
 
 from mnistlab.exercises.definition import Probe, Shortfall, exercise, mistake

@@ -10,10 +10,10 @@ from typing import Any
 
 from mnistlab.errors import SettingError
 from mnistlab.exercises.definition import Exercise, Function, all_exercises, find
-from mnistlab.exercises.hints import hints_for, worked_solution
-from mnistlab.exercises.judging import judge, passes
 from mnistlab.exercises.result import Hint, Note, Result
-from mnistlab.exercises.unrun_cells import why_not_run
+from mnistlab.exercises.verdict.hints import hints_for, worked_solution
+from mnistlab.exercises.verdict.judge import judge, passes
+from mnistlab.exercises.verdict.unrun_cells import why_not_run
 
 latest: dict[str, Result] = {}
 _hints: dict[str, list[Hint]] = {}  # Those for the answer that was last checked.

@@ -22,7 +22,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from mnistlab.errors import MnistlabError, SettingError
-from mnistlab.ipynb.editors import in_an_editor, run_above
+from mnistlab.exercises.ipynb.editors import in_an_editor, run_above
 
 _FOLDER = Path(__file__).parent
 _PACKAGE = Path(__file__).parent.parent

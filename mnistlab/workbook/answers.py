@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from mnistlab.exercises.definition import Exercise, Function, all_exercises, find
-from mnistlab.exercises.judging import passes
-from mnistlab.exercises.running import quietly
-from mnistlab.exercises.stopping import run_with_limit
-from mnistlab.ipynb.cells import read_cells
-from mnistlab.workbook.needs import Statement, needed_for
+from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.needs import Statement, needed_for
+from mnistlab.exercises.trials.time_limit import run_with_limit
+from mnistlab.exercises.trials.trial import quietly
+from mnistlab.exercises.verdict.judge import passes
 from mnistlab.workbook.saved import SavedNotebook, copies_of
 
 

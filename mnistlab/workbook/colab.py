@@ -11,8 +11,8 @@ from nbformat import NotebookNode
 
 from mnistlab._files import as_path, open_file, store
 from mnistlab.errors import SettingError
-from mnistlab.ipynb.cells import is_answer
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.cells import is_answer
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.copies import record_edition, student_copy
 
 _WHEEL = re.compile(r"mnistlab-[\w.+!]+-py3-none-any\.whl")

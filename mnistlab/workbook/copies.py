@@ -10,7 +10,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from mnistlab._files import make_folder, write_text
-from mnistlab.ipynb.worked import lessons, match_lesson
+from mnistlab.exercises.ipynb.worked import lessons, match_lesson
 from mnistlab.workbook.editions import MODEL_ANSWER, fingerprint
 
 _SOLUTION = re.compile(

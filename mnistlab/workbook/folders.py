@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.saved import copies_of
 
 DEFAULT = Path("mnistlab-lessons")

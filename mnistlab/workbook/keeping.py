@@ -17,9 +17,9 @@ from IPython.core.getipython import get_ipython
 from mnistlab._files import as_path, make_folder, open_file, store
 from mnistlab.errors import DataError, MnistlabError, SettingError
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.ipynb.cells import SubmittedCell, read_cells
-from mnistlab.ipynb.code import names_in
-from mnistlab.workbook.needs import Statement, needed_for, statements_of
+from mnistlab.exercises.ipynb.cells import SubmittedCell, read_cells
+from mnistlab.exercises.ipynb.code import names_in
+from mnistlab.exercises.ipynb.needs import Statement, needed_for, statements_of
 
 
 @dataclass

@@ -5,9 +5,9 @@ from urllib.parse import quote
 
 from mnistlab.exercises import learner
 from mnistlab.exercises.definition import find
+from mnistlab.exercises.ipynb.editors import in_colab
+from mnistlab.exercises.ipynb.worked import match_lesson
 from mnistlab.exercises.result import Note
-from mnistlab.ipynb.editors import in_colab
-from mnistlab.ipynb.worked import match_lesson
 from mnistlab.workbook.standing import NOT_BEGUN, NOT_JUDGED, PASSED, Place, Standing, Step
 
 _MARKS = {PASSED: "✓", NOT_BEGUN: "○", NOT_JUDGED: "?"}

@@ -9,7 +9,7 @@ from typing import Any
 
 from mnistlab._files import open_file
 from mnistlab.errors import MnistlabError
-from mnistlab.ipynb.cells import SubmittedCell, read_cells
+from mnistlab.exercises.ipynb.cells import SubmittedCell, read_cells
 from mnistlab.workbook.editions import Edition, fingerprint, first_edition
 
 # A teacher's release has no fingerprints, so its gaps are known by their look.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.saved import SavedNotebook, copies_of, paths_of
 from mnistlab.workbook.verdicts import Attempt, verdicts
 

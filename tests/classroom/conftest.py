@@ -9,7 +9,7 @@ from tests.classroom.support import course_command
 
 # A marker is seen only once its module is imported, and these cannot be without the teach extra.
 if not find_spec("nbgrader"):
-    modules = Path(__file__).parent.glob("test_*.py")
+    modules = Path(__file__).parent.rglob("test_*.py")
     collect_ignore = [path for path in modules if b"pytest.mark.grading" in path.read_bytes()]
 
 
@@ -40,7 +40,7 @@ def small(_tiny_course, tmp_path):
 @pytest.fixture
 def quick(small, monkeypatch):
     """The same with no kernels, for tests of everything around the running of a notebook."""
-    monkeypatch.setattr("mnistlab.classroom.grading.run_cells", tiny.run_here)
+    monkeypatch.setattr("mnistlab.classroom.marking.grader.run_cells", tiny.run_here)
     return small
 
 

@@ -6,7 +6,7 @@ import json
 
 import nbformat
 
-from mnistlab.classroom import course as courses
+from mnistlab.classroom.course import folder as courses
 from tests.classroom.support import cell, grade, grades, named, run, table, write_table, zipped
 
 ONE, TWO, THREE = LESSONS = "01_one", "02_two", "03_three"

@@ -150,7 +150,7 @@ def test_predict_trains_once_and_survives_a_bad_picture(monkeypatch):
 
 def test_doctor_reports_health_and_sickness(monkeypatch):
     assert facts("doctor")["ok"]
-    monkeypatch.setattr("mnistlab.ipynb.worked.lessons", dict)
+    monkeypatch.setattr("mnistlab.exercises.ipynb.worked.lessons", dict)
     assert "FAILED lessons" in run("doctor", 1).stdout
 
 

@@ -4,7 +4,7 @@ import urllib.request
 
 import pytest
 
-from mnistlab.workbook import launching
+from mnistlab.workbook import launcher
 from tests.workbook.support import answer, command
 from tools.lab import running_lab
 
@@ -23,7 +23,7 @@ def test_the_lab_serves_the_lessons_on_loopback_behind_a_token(tmp_path):
 def opened(tmp_path, monkeypatch):
     """Run `mnistlab lab` up to the launch, and return the notebook that it would open."""
     launches = []
-    monkeypatch.setattr(launching, "launch", lambda path, *rest: launches.append(path))
+    monkeypatch.setattr(launcher, "launch", lambda path, *rest: launches.append(path))
     monkeypatch.chdir(tmp_path)
 
     def run(*words):

@@ -10,10 +10,10 @@ from collections import Counter
 import pytest
 
 import mnistlab as ml
-from mnistlab.exercises import explaining
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.ipynb.cells import read_cells
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.answers import definitions_in
 
 
@@ -69,9 +69,7 @@ class Answers:
                 ("name", "mistake", "answer"), wrongs, ids=[f"{n}: {m}" for n, m, _ in wrongs]
             )
             def test_each_mistake_gets_its_own_diagnosis(self, name, mistake, answer, monkeypatch):
-                monkeypatch.setattr(
-                    explaining, "SEARCH_SECONDS", 0
-                )  # Only the catalogue is on trial.
+                monkeypatch.setattr(failure, "SEARCH_SECONDS", 0)  # Only the catalogue is on trial.
                 result = ml.check(answer, name)
                 assert (result.passed, result.mistake) == (False, mistake), result.message
 

@@ -10,8 +10,8 @@ import pytest
 from nbclient import NotebookClient
 
 import mnistlab as ml
-from mnistlab.ipynb.cells import grade_id, is_answer
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.cells import grade_id, is_answer
+from mnistlab.exercises.ipynb.worked import lessons
 from tests.classroom.support import LESSON, grade, grades, nbgrader, run
 from tests.released.support import lessons_of, unpack
 from tests.support import python

@@ -6,7 +6,7 @@ import pytest
 from nbclient import NotebookClient
 
 import mnistlab as ml
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.widgets import DrawingPad
 from mnistlab.workbook.copies import student_copy
 from tests.released.support import unpack

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import mnistlab as ml
 from mnistlab.cli import main
 from mnistlab.exercises.definition import find
-from mnistlab.ipynb.cells import grade_id
+from mnistlab.exercises.ipynb.cells import grade_id
 
 
 @contextmanager

@@ -2,8 +2,8 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 import mnistlab as ml
-from mnistlab.exercises import stopping
 from mnistlab.exercises.definition import find
+from mnistlab.exercises.trials import time_limit
 from mnistlab.workbook import copies
 from tests.workbook.support import answer, editing, named
 
@@ -51,7 +51,7 @@ def test_nothing_else_is_run(folder):
 
 
 def test_an_endless_calculation_that_an_answer_needs_is_stopped(folder, monkeypatch):
-    monkeypatch.setattr(stopping, "PROCESSOR_SECONDS", 0.05)
+    monkeypatch.setattr(time_limit, "PROCESSOR_SECONDS", 0.05)
     endless = "def count():\n    while True:\n        n = 1\nFULL = count()"
     answer_after(folder, [endless], "def ink_fraction(byte): return byte / FULL")
     assert ml.recall("ink_fraction") is REFERENCE

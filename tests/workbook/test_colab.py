@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook import keeping
 from mnistlab.workbook.colab import Origin, for_colab
 from tests.workbook.support import answer, command

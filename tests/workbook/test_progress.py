@@ -8,8 +8,8 @@ import pytest
 
 import mnistlab as ml
 from mnistlab.exercises.definition import all_exercises
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.exercises.result import RECORD_TYPE
-from mnistlab.ipynb.worked import lessons
 from mnistlab.workbook import copies, verdicts
 from mnistlab.workbook.standing import NOT_JUDGED, PASSED, Place, Standing
 from tests.released.support import unpack

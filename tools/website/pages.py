@@ -10,8 +10,8 @@ from nbformat import NotebookNode
 
 import mnistlab as ml
 from mnistlab._files import store
-from mnistlab.ipynb.cells import is_answer
-from mnistlab.ipynb.worked import lessons
+from mnistlab.exercises.ipynb.cells import is_answer
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.copies import without_outputs
 
 ROOT = Path(__file__).parent.parent.parent

@@ -8,7 +8,7 @@ import numpy as np
 
 from mnistlab.errors import MnistlabError
 from mnistlab.exercises.definition import Function, Shortfall
-from mnistlab.exercises.showing import outline, show
+from mnistlab.exercises.trials.value_text import outline, show
 from mnistlab.idx import read_idx, write_idx
 
 Model = Sequence[np.ndarray]

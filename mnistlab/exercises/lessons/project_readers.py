@@ -16,8 +16,8 @@ import numpy as np
 
 from mnistlab.data.bundled import mnist_file
 from mnistlab.exercises.definition import Function, Shortfall
-from mnistlab.exercises.showing import outline
-from mnistlab.exercises.stopping import OutOfTime, is_learners, run_with_limit
+from mnistlab.exercises.trials.time_limit import OutOfTime, is_learners, run_with_limit
+from mnistlab.exercises.trials.value_text import outline
 from mnistlab.idx import read_idx
 
 TRAINING, VALIDATION = slice(50_000), slice(50_000, None)

@@ -11,8 +11,8 @@ from enum import IntEnum
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from mnistlab.exercises.showing import is_array
-from mnistlab.exercises.source import Span
+from mnistlab.exercises.trials.source import Span
+from mnistlab.exercises.trials.value_text import is_array
 
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
 

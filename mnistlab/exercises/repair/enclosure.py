@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 
 from mnistlab.exercises.repair.sizes import LARGEST, cost_of, size_of
-from mnistlab.exercises.source import Source
+from mnistlab.exercises.trials.source import Source
 
 FILE_NAME = "<edited>"
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mnistlab.exercises.repair.edits import Change, Code, Proposals, Tier, call_text, called, slip
-from mnistlab.exercises.showing import is_array
+from mnistlab.exercises.trials.value_text import is_array
 
 SYMBOLS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from mnistlab.exercises.comparing import is_finite
 from mnistlab.exercises.definition import Exercise, Probe
 from mnistlab.exercises.repair.sizes import size_of
-from mnistlab.exercises.running import Trial, run_trusted
+from mnistlab.exercises.trials.comparison import is_finite
+from mnistlab.exercises.trials.trial import Trial, run_trusted
 
 _ROUNDS = 4
 

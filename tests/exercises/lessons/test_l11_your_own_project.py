@@ -14,10 +14,11 @@ import numpy as np
 import pytest
 
 import mnistlab as ml
-from mnistlab.exercises import definition, explaining
+from mnistlab.exercises import definition
+from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.exercises.lessons import project_challenge, project_readers
-from mnistlab.ipynb.cells import read_cells
-from mnistlab.ipynb.worked import lessons
 
 LESSON = "11_your_own_project"
 NAMES = [name for name, it in definition.all_exercises().items() if it.lesson == LESSON]
@@ -286,7 +287,7 @@ WRONG = [
 
 @pytest.mark.parametrize(("mistake", "program"), WRONG)
 def test_each_mistake_gets_its_own_diagnosis(mistake, program, monkeypatch):
-    monkeypatch.setattr(explaining, "SEARCH_SECONDS", 0)
+    monkeypatch.setattr(failure, "SEARCH_SECONDS", 0)
     result = check(*program)
     assert (result.passed, result.mistake) == (False, mistake), result.message
 

@@ -6,14 +6,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import mnistlab as ml
 from mnistlab.exercises.definition import all_exercises
+from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.exercises.lessons.l05_gradients import cross_entropy_gradient, linear_backward
 from mnistlab.exercises.lessons.l12_what_comes_next import (
     backward_order,
     graph_backward,
     starting_values,
 )
-from mnistlab.ipynb.cells import read_cells
-from mnistlab.ipynb.worked import lessons
 from tests.exercises.support import Answers
 
 LESSON = "12_what_comes_next"

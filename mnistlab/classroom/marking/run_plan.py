@@ -1,0 +1,90 @@
+"""Which cells the marks depend on. The rest, such as training, plots and widgets, need not run.
+
+Nothing has to be tagged. Answers, tests, read-only cells, imports and the student's own cells
+always run. Any other cell runs only if it sets a name that an answer or a test needs, directly
+or through other cells.
+"""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nbformat import NotebookNode
+
+from mnistlab.classroom.course.strays import first_line
+from mnistlab.exercises.ipynb.cells import grade_id, is_answer
+from mnistlab.exercises.ipynb.code import as_python, names_in, statements_in
+
+_PLOTTING = re.compile(
+    r"^(import matplotlib\.pyplot|from mnistlab\.plots\.lessons import \w+) as (?P<name>\w+)$",
+    re.MULTILINE,
+)
+
+
+class Step(NamedTuple):
+    """Code to run for a cell. `setting_up` quotes it if it is a student's import or magic."""
+
+    cell: NotebookNode
+    code: str
+    setting_up: str = ""
+
+
+def steps_to_run(cells: Sequence[NotebookNode], added: set[int], lesson: set[str]) -> list[Step]:
+    """What to run, in order. `lesson` holds the text of the cells as they were released."""
+    running = [cells[position] for position in cells_to_run(cells, added)]
+    names = [names_in(cell.source) for cell in running]
+    read = {name for it in names for name in it.reads | it.functions_read}
+    steps: list[Step] = []
+    for cell in running:
+        is_teachers = cell.source in lesson or (grade_id(cell) and not is_answer(cell))
+        steps += [Step(cell, _without_plots(cell.source, read))] if is_teachers else _in_parts(cell)
+    return steps
+
+
+def _without_plots(source: str, read: set[str]) -> str:
+    """Importing matplotlib takes a third of a notebook's time, and nothing is drawn."""
+    return _PLOTTING.sub(lambda line: line[0] if line["name"] in read else "#", source)
+
+
+def _in_parts(cell: NotebookNode) -> Iterator[Step]:
+    """A student's cell in parts, so that a line which works only in Colab stops no other."""
+    statements = statements_in(cell.source)
+    if not any(map(_set_up_by, statements)):
+        yield Step(cell, cell.source)
+        return
+    lines, start = as_python(cell.source).split("\n"), 0
+    ends = [first_line(statement) - 1 for statement in statements[1:]] + [len(lines)]
+    for statement, end in zip(statements, ends, strict=True):
+        if end >= (statement.end_lineno or 0):  # Otherwise the next one starts on its last line.
+            # The comments stand in for the earlier lines, so that feedback has the right numbers.
+            yield Step(cell, "\n".join(["#"] * start + lines[start:end]), _set_up_by(statement))
+            start = end
+
+
+def _set_up_by(statement: ast.stmt) -> str:
+    """The statement's text if it is an import or a magic, and otherwise ""."""
+    match statement:
+        case ast.Import() | ast.ImportFrom():
+            return ast.unparse(statement)[:80]
+        case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic"), [ast.Constant(name), *_])):
+            return f"%{name!s}"
+    return ""
+
+
+def cells_to_run(cells: Sequence[NotebookNode], added: set[int]) -> list[int]:
+    """The positions of the cells to run, in order. `added` are those of the student's own."""
+    code = {n: names_in(cell.source) for n, cell in enumerate(cells) if cell.cell_type == "code"}
+    needed = {position for position in code if grade_id(cells[position])}
+    last, pending = max(needed, default=-1), list(needed)
+    code = {position: names for position, names in code.items() if position <= last}
+    while pending:
+        reader = pending.pop()
+        for position, names in code.items():
+            in_time = code[reader].reads if position < reader else frozenset()
+            if position not in needed and names.sets & (in_time | code[reader].functions_read):
+                needed.add(position)
+                pending.append(position)
+    # A student's cell may matter in ways that names do not show, so it always has its turn. If
+    # no mark needs it, though, the lesson's training is not run just to give it a model.
+    return [n for n, names in code.items() if n in needed or n in added or names.only_imports]

@@ -1,0 +1,1 @@
+"""Making the students' version of a lesson, after a rehearsal and without its solutions."""

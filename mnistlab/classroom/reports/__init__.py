@@ -1,0 +1,1 @@
+"""What comes out of the gradebook: the grade sheet, the feedback, and the written answers."""

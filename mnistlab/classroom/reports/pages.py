@@ -1,0 +1,27 @@
+"""The class report and a student's feedback, each one HTML page that needs no other file."""
+
+import jinja2
+
+from mnistlab.classroom.course.ledger import GRADED, MISSING
+from mnistlab.classroom.reports.sheet import AWAITING, Row, Sheet
+from mnistlab.exercises.result import prose
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,  # Names, answers and notes come from students.
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(prose=prose, number="{:g}".format)
+_TEMPLATES.globals.update(GRADED=GRADED, MISSING=MISSING, AWAITING=AWAITING)
+
+
+def class_report(sheet: Sheet, watchlist: list[tuple[str, str]]) -> str:
+    """What the class found hard, who could not be graded, and whose work to look at."""
+    return _TEMPLATES.get_template("class_report.html").render(sheet=sheet, watchlist=watchlist)
+
+
+def feedback(sheet: Sheet, row: Row) -> str:
+    """One student's marks, with the checker's diagnosis of each answer."""
+    return _TEMPLATES.get_template("feedback.html").render(sheet=sheet, row=row)

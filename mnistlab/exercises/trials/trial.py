@@ -1,0 +1,191 @@
+"""Running a function on an exercise's probes, and noting everything that it did."""
+
+import copy
+import dis
+import io
+import traceback
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from mnistlab.exercises.definition import Exercise, Function, Probe, Recorded, all_exercises
+from mnistlab.exercises.trials.comparison import same, wrong_type
+from mnistlab.exercises.trials.time_limit import is_learners, module_of, run_with_limit
+
+# Calling any other part of mnistlab hands the work over, so a new part is covered unasked.
+_MAY_BE_CALLED = ("backend", "exercises", "workbook")
+
+
+@dataclass
+class Trial:
+    """What one function did on one probe.
+
+    `value` is what is compared: the observer's facts if there is an observer, or else `returned`.
+    """
+
+    value: Any = None
+    returned: Any = None
+    error: BaseException | None = None
+    unreadable: bool = False  # The function returned something that the observer could not use.
+    returned_nothing: bool = False
+    changed: int | None = None  # The position of an argument that it altered.
+    printed: str = ""
+    delegated_to: str = ""
+    unfinished: bool = False
+
+
+def run_trusted(exercise: Exercise, function: Function) -> list[Trial]:
+    """Run the reference, or a known wrong version, on every probe."""
+    if isinstance(function, Recorded):
+        return [
+            Trial(error=result)
+            if isinstance(result, BaseException)
+            else Trial(result, returned_nothing=result is None)
+            for result in function.results
+        ]
+    with quietly():
+        return [attempt(exercise, function, probe, Trial()) for probe in exercise.probes]
+
+
+def run_answer(exercise: Exercise, function: Function) -> list[Trial]:
+    """Run a learner's function on every probe, or as many as it finishes in time."""
+    trials: list[Trial] = []
+    refused = _refused_references(exercise)
+
+    def listen(frame: FrameType, event: str, argument: Any) -> None:
+        if event == "call" and (frame.f_code in refused or _calls_the_library(frame)):
+            trials[-1].delegated_to = trials[-1].delegated_to or frame.f_code.co_qualname
+
+    def work() -> None:
+        for probe in exercise.probes:
+            trials.append(trial := Trial(unfinished=True))
+            start = output.tell()
+            try:
+                attempt(exercise, function, probe, trial)
+            finally:
+                trial.printed = output.getvalue()[start:]
+            trial.unfinished = False
+
+    with quietly() as output:
+        run_with_limit(work, listen, exercise.seconds)
+    return [copy.copy(trial) for trial in trials] or [Trial(unfinished=True)]
+
+
+@contextmanager
+def quietly() -> Iterator[io.StringIO]:
+    """Collect what is printed. Anything on standard error would cost the mark in nbgrader."""
+    output = io.StringIO()
+    with redirect_stdout(output), redirect_stderr(output), warnings.catch_warnings(action="ignore"):
+        yield output
+
+
+def attempt(exercise: Exercise, function: Function, probe: Probe, trial: Trial) -> Trial:
+    """Call `function` on a copy of one probe, and fill in `trial`."""
+    inside = False
+
+    def watched(*arguments: Any) -> Any:
+        nonlocal inside
+        before, inside = [_snapshot(argument) for argument in arguments], True
+        trial.returned = value = function(*arguments)
+        inside = False
+        trial.returned_nothing |= value is None
+        changed = [n for n, argument in enumerate(arguments) if _snapshot(argument) != before[n]]
+        if changed:
+            trial.changed = changed[-1]
+        if value is None and exercise.changes_input and changed:  # That is its result, then.
+            return arguments[changed[0]] if len(changed) == 1 else [arguments[n] for n in changed]
+        return value
+
+    arguments = copy.deepcopy(probe.arguments)
+    try:
+        with np.errstate(all="ignore"):
+            observe = exercise.assess or exercise.observe
+            trial.value = observe(watched, *arguments) if observe else watched(*arguments)
+    except (Exception, SystemExit) as error:
+        # A function that yields does its work later, while the observer is reading its result.
+        codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+        if inside or exercise.assess or getattr(trial.returned, "gi_code", None) in codes:
+            trial.error = error
+        else:
+            trial.unreadable = True
+    return trial
+
+
+def is_right(exercise: Exercise, trial: Trial, wanted: Trial) -> bool:
+    """Whether a trial has the result, or the error, that the reference had."""
+    if wanted.error:
+        if not isinstance(trial.error, type(wanted.error)):
+            return False
+        return (
+            is_deliberate(trial.error) or not exercise.is_built_in
+        )  # Our lessons ask for a `raise`.
+    if trial.error or trial.unreadable or trial.unfinished:
+        return False
+    return same(trial.value, wanted.value, exercise.tolerance)
+
+
+def is_perfect(exercise: Exercise, trial: Trial, wanted: Trial) -> bool:
+    """Whether a trial is right, and would also serve the code that comes after it."""
+    return (
+        is_right(exercise, trial, wanted)
+        and (trial.changed is None or exercise.changes_input)
+        and not (exercise.exact_type and wrong_type(trial.returned, wanted.returned))
+    )
+
+
+def failing(exercise: Exercise, trials: Sequence[Trial], expected: Sequence[Trial]) -> list[int]:
+    """The positions of the probes on which the result is not right."""
+    pairs = enumerate(zip(trials, expected, strict=False))
+    return [position for position, pair in pairs if not is_right(exercise, *pair)]
+
+
+def is_deliberate(error: BaseException) -> bool:
+    """Whether an error comes from a `raise` in an answer, and not from inside numpy or Python."""
+    if not (step := error.__traceback__):
+        return True
+    while step.tb_next:
+        step = step.tb_next
+    is_raise = dis.opname[step.tb_frame.f_code.co_code[step.tb_lasti]] == "RAISE_VARARGS"
+    in_answer = is_learners(step.tb_frame) or module_of(step.tb_frame).startswith(
+        "mnistlab.exercises"
+    )
+    return is_raise and in_answer
+
+
+def _snapshot(value: Any) -> Any:
+    """A frozen copy of the data in `value`. Generators and files are meant to be used up."""
+    if isinstance(value, np.ndarray):
+        return value.shape, value.tobytes()
+    if isinstance(value, list | tuple | bytearray):
+        return [_snapshot(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _snapshot(item) for key, item in value.items()}
+    return value if isinstance(value, int | float | str | bytes) else None
+
+
+def _refused_references(exercise: Exercise) -> set[CodeType | None]:
+    """The code that an answer may not borrow. What the reference builds on may always be lent."""
+    own = getattr(exercise.reference, "__code__", None)
+    others = all_exercises().values() if exercise.unaided else []
+    lent = own.co_names if own else ()
+    return {own, *(getattr(it.reference, "__code__", None) for it in others if it.name not in lent)}
+
+
+def _calls_the_library(frame: FrameType) -> bool:
+    """Whether this call hands the exercise to mnistlab."""
+    package, _, part = module_of(frame).partition(".")
+    if package != "mnistlab" or not part or part.startswith(_MAY_BE_CALLED) or not frame.f_back:
+        return False
+    if module_of(frame.f_back).startswith(("contextlib", "importlib")):
+        return False
+    for caller, _ in traceback.walk_stack(frame.f_back):  # Python and numpy only pass a call on.
+        if module_of(caller).startswith("mnistlab."):
+            return module_of(caller) == __name__
+        if is_learners(caller):
+            break
+    return True

@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING, Any
 
 from mnistlab._limits import limits
 from mnistlab.data import Dataset, Distortion, Splits, read_example
+from mnistlab.data.bundled import mnist_file
 from mnistlab.errors import MnistlabError
 from mnistlab.idx import open_idx, read_header, read_idx, write_idx
 from mnistlab.nn import MLP, SGD, Adam, check_gradients
-from mnistlab.sources import load, mnist_file
+from mnistlab.sources import load
 from mnistlab.training import Evaluation, History, evaluate, train, training_steps
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from mnistlab.workbook.answers import recall
     from mnistlab.workbook.progress import progress
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "MLP",

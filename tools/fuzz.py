@@ -22,7 +22,7 @@ import numpy as np
 
 with atheris.instrument_imports(include=["mnistlab"]):
     import mnistlab as ml
-    from mnistlab.sources import load_images
+    from mnistlab.sources.loader import load_images
 
 SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(SCRATCH.name)

@@ -14,7 +14,7 @@ from mnistlab._files import as_path, write_text
 from mnistlab.cli import shared
 from mnistlab.errors import DataError
 from mnistlab.handwriting.model_input import images_in, preparation_for
-from mnistlab.sources import load_images
+from mnistlab.sources.loader import load_images
 from mnistlab.training.recipes import Recipe
 
 # Distortions matter most for handwriting that is not MNIST's, so add them to the quick recipe.

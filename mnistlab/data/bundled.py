@@ -1,10 +1,14 @@
 """The four MNIST archives that ship inside the package."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from mnistlab._checks import require_choice
+from mnistlab.data.dataset import Dataset
+from mnistlab.data.splits import Splits
 
 FOLDER = Path(__file__).parent / "mnist"
+CREDIT = "MNIST: LeCun, Cortes and Burges, from NIST's data. CC BY-SA 3.0."
 
 _FILES = {
     "train-images": "train-images-idx3-ubyte.gz",
@@ -18,3 +22,19 @@ def mnist_file(name: str) -> Path:
     """The path of `train-images`, `train-labels`, `test-images` or `test-labels`, as published."""
     require_choice("An MNIST file's name", name, _FILES)
     return FOLDER / _FILES[name]
+
+
+def load_mnist() -> Splits:
+    """MNIST's training and test splits."""
+
+    def read(split: str) -> Dataset:
+        return Dataset.from_idx(mnist_file(f"{split}-images"), mnist_file(f"{split}-labels"))
+
+    with ThreadPoolExecutor() as pool:  # Unpacking releases Python's lock, so the two overlap.
+        train, test = pool.map(read, ["train", "test"])
+    data = Splits("mnist", {"train": train, "test": test}, credit=CREDIT)
+    data.plan_summary = (
+        f"mnist: {len(train):,} train images; {len(test):,} test images; 28 x 28 pixels; "
+        "10 classes (0, 1, 2, ..., 9)."
+    )
+    return data

@@ -10,12 +10,11 @@ from functools import cache
 from typing import Any, TypeVar
 
 from mnistlab.errors import SettingError
+from mnistlab.exercises import lessons
 
 Function = Callable[..., Any]
 Decorated = TypeVar("Decorated", bound=Function)
 Parts = tuple[Any, ...] | dict[str, Any]
-
-_LESSONS = "mnistlab.exercises.lessons"
 
 
 class Probe:
@@ -91,7 +90,7 @@ class Exercise:
     @property
     def is_built_in(self) -> bool:
         """Whether it belongs to mnistlab's own lessons."""
-        return self.reference.__module__.startswith(_LESSONS)
+        return self.reference.__module__.startswith(lessons.__name__)
 
     @property
     def is_private(self) -> bool:
@@ -141,7 +140,7 @@ def exercise(
 
     def declare(reference: Decorated) -> Decorated:
         name = reference.__name__
-        if not reference.__module__.startswith(_LESSONS):
+        if not reference.__module__.startswith(lessons.__name__):
             _import_lessons()  # First, or they would later replace a teacher's own exercise.
         if name in _exercises and _exercises[name].lesson != lesson:
             raise SettingError(
@@ -199,6 +198,5 @@ def all_exercises() -> dict[str, Exercise]:
 
 @cache
 def _import_lessons() -> None:
-    package = importlib.import_module(_LESSONS)
-    for module in pkgutil.iter_modules(package.__path__):
-        importlib.import_module(f"{package.__name__}.{module.name}")
+    for module in pkgutil.iter_modules(lessons.__path__, f"{lessons.__name__}."):
+        importlib.import_module(module.name)

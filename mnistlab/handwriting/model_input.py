@@ -4,9 +4,12 @@ import warnings
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from mnistlab.backend import to_host
 from mnistlab.errors import DataError
+from mnistlab.handwriting.pictures import as_picture, flatten
+from mnistlab.handwriting.prepare import prepare_digit, prepare_digits
 from mnistlab.idx.streams import name_of
 from mnistlab.nn import MLP
 
@@ -27,13 +30,16 @@ def preparation_for(model: MLP) -> str:
     return "digit" if edges.mean() < 0.02 else "grey"
 
 
+def read_picture(picture: Any, preparation: str, name: str = "") -> np.ndarray:
+    """One picture as `load` reads it: through `prepare_digit` for "digit", or else in grey."""
+    name = name or name_of(picture, "the picture")
+    if preparation == "digit":
+        return prepare_digit(picture, name)
+    return np.asarray(flatten(as_picture(picture, name)).convert("L"))
+
+
 def images_in(picture: Any, model: MLP) -> np.ndarray:
     """What `model` is to read in a picture: uint8 (count, height, width), in reading order."""
-    from PIL import Image
-
-    from mnistlab.handwriting.prepare import prepare_digits
-    from mnistlab.sources import read_picture
-
     if preparation_for(model) == "digit":
         return prepare_digits(picture)
     image, name = read_picture(picture, "grey"), name_of(picture, "The picture")

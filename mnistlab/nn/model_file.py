@@ -13,8 +13,6 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 
 from mnistlab._files import PathLike, as_path, open_file, writing
 from mnistlab._limits import enough_memory, limits
@@ -29,6 +27,8 @@ _NOT_IN_VERSION_1 = {"pixel_range": None, "preparation": ""}
 
 def write_model(path: PathLike, state: dict[str, Any]) -> None:
     """Write a model's state, as `MLP.__getstate__` gives it."""
+    import safetensors.numpy  # Only a model that is saved or loaded needs it.
+
     tensors = {"input_mean": state["input_mean"]}
     shapes = _parameter_shapes(state["sizes"])
     for name, part in tensor_slices(state["sizes"]).items():
@@ -49,6 +49,8 @@ def write_model(path: PathLike, state: dict[str, Any]) -> None:
 
 def read_model(path: PathLike, activations: Collection[str]) -> dict[str, Any]:
     """Read and check a model's state. Its activation must be one of `activations`."""
+    import safetensors
+
     path = as_path(path)
     with open_file(path) as file:
         head = file.read(9)

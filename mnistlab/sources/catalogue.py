@@ -4,6 +4,7 @@ import re
 import string
 from dataclasses import dataclass, field
 
+from mnistlab.data import bundled
 from mnistlab.sources.formats.hints import family_in
 
 
@@ -41,9 +42,7 @@ _VAGUE = re.compile(r"\d*|arr|gzip|csv|png")
 _MERGED = string.digits + string.ascii_uppercase + "abdefghnqrt"
 
 CATALOGUE = {
-    "mnist": Published(
-        tuple(string.digits), "MNIST: LeCun, Cortes and Burges, from NIST's data. CC BY-SA 3.0."
-    ),
+    "mnist": Published(tuple(string.digits), bundled.CREDIT),
     "fashion-mnist": Published(
         (
             "T-shirt/top",

@@ -1,4 +1,4 @@
-"""`load`: from a name or a path to a plan, and from the plan to splits."""
+"""From a name or a path to a plan, and from the plan to splits."""
 
 import os
 import warnings
@@ -27,26 +27,6 @@ from mnistlab.sources.formats.class_names import read_class_names
 from mnistlab.sources.formats.entries import Entry, file_entry, folder_entries
 from mnistlab.sources.formats.parts import Examples, Part, Request, require_same
 from mnistlab.sources.plan import Plan, make_plan
-
-
-def load(
-    source: PathLike = "mnist",
-    *,
-    select: str = "",
-    label_column: str | None = None,
-    prepare: bool = False,
-    pixel_range: PixelRange | None = None,
-) -> Splits:
-    """Load the bundled MNIST, a dataset of the catalogue, or your own files.
-
-    A path may be a folder, zip or tar of IDX files, an .npz, a CSV, or a folder of pictures with
-    a subfolder for each class. `select` keeps only the files whose paths contain that text.
-    `label_column` is "first" or "last": the column of a CSV, or the folder in a picture's path,
-    that is the label. `prepare` puts each picture through `prepare_digit`. `pixel_range` is the
-    (low, high) that become 0 and 1, if that is not to be found from the pixels.
-    """
-    with planning(source, select, label_column, prepare, pixel_range) as plan:
-        return read_plan(plan)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from mnistlab.exercises.definition import find
 from mnistlab.exercises.ipynb.editors import in_colab
 from mnistlab.exercises.ipynb.worked import match_lesson
 from mnistlab.exercises.result import Note
-from mnistlab.workbook.standing import NOT_BEGUN, NOT_JUDGED, PASSED, Place, Standing, Step
+from mnistlab.workbook.standing import NOT_BEGUN, NOT_JUDGED, PASSED, ExerciseState, Place, Standing
 
 _MARKS = {PASSED: "✓", NOT_BEGUN: "○", NOT_JUDGED: "?"}
 
@@ -62,7 +62,7 @@ def _map(standing: Standing) -> str:
     return "\n".join(rows)
 
 
-def _mark(step: Step) -> str:
+def _mark(step: ExerciseState) -> str:
     return _MARKS.get(step.state, "✗")
 
 

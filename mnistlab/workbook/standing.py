@@ -26,7 +26,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Step:
+class ExerciseState:
     """One exercise of the course, and how it stands."""
 
     lesson: str
@@ -38,7 +38,7 @@ class Step:
 class Standing:
     """A folder's exercises in the order of the course, and each lesson's notebooks."""
 
-    steps: list[Step]
+    steps: list[ExerciseState]
     copies: dict[str, list[SavedNotebook]]
     unreadable: list[Path]
 
@@ -67,12 +67,12 @@ class Standing:
                 states[name] = NOT_AS_SAVED if states.get(name) == NOT_PASSED else PASSED
 
         steps = [
-            Step(exercise.lesson, exercise.name, states.get(exercise.name, NOT_BEGUN))
+            ExerciseState(exercise.lesson, exercise.name, states.get(exercise.name, NOT_BEGUN))
             for exercise in exercises
         ]
         return cls(steps, copies, unreadable)
 
-    def steps_in(self, lesson: str) -> list[Step]:
+    def steps_in(self, lesson: str) -> list[ExerciseState]:
         """A lesson's exercises."""
         return [step for step in self.steps if step.lesson == lesson]
 
@@ -96,7 +96,7 @@ class Standing:
         first = next(iter(self.copies[lesson]), None)
         return max(used, key=lambda notebook: notebook.saved_at, default=first)
 
-    def next_step(self, lesson: str) -> Step | None:
+    def next_step(self, lesson: str) -> ExerciseState | None:
         """The exercise to do after the last one passed in `lesson`. Skipped ones come last."""
         reached = [
             number + 1
@@ -108,7 +108,7 @@ class Standing:
         # An older edition, or a teacher's, may lack some.
         return next((step for step in left if self.place_of(step)), next(iter(left), None))
 
-    def place_of(self, step: Step) -> Place | None:
+    def place_of(self, step: ExerciseState) -> Place | None:
         """An exercise's answer cell, if this folder has it."""
         notebook = self.copy_in_use(step.lesson)
         if notebook and (position := notebook.position_of(step.name)) is not None:

@@ -20,6 +20,7 @@ from mnistlab._files import write_text
 from mnistlab.errors import FileError
 from mnistlab.exercises.definition import Exercise
 from mnistlab.exercises.ipynb.needs import needed_for
+from mnistlab.workbook import judge_process
 from mnistlab.workbook.saved import SavedNotebook
 
 KEPT = ".mnistlab-progress.json"
@@ -63,7 +64,7 @@ def _judge(folder: Path, attempts: list[Attempt], deadline: float) -> list[bool 
             Path(scratch, name).write_bytes(content)
         log = Path(scratch, "verdicts")
         log.touch()
-        module, quiet = "mnistlab.workbook.judge_process", subprocess.DEVNULL
+        module, quiet = judge_process.__name__, subprocess.DEVNULL
         command = [sys.executable, "-P", "-m", module, str(folder), str(log), json.dumps(jobs)]
         try:
             seconds = deadline - time.monotonic()

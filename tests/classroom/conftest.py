@@ -1,16 +1,21 @@
 import shutil
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 
 from tests.classroom import tiny
 from tests.classroom.support import course_command
 
-# A marker is seen only once its module is imported, and these cannot be without the teach extra.
-if not find_spec("nbgrader"):
-    modules = Path(__file__).parent.rglob("test_*.py")
-    collect_ignore = [path for path in modules if b"pytest.mark.grading" in path.read_bytes()]
+
+class NeedsNbgrader(pytest.Module):
+    def collect(self):
+        pytest.skip("needs the teach extra")
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    # A marker is seen only once its module is imported, and these cannot be without nbgrader.
+    if not find_spec("nbgrader") and b"pytest.mark.grading" in module_path.read_bytes():
+        return NeedsNbgrader.from_parent(parent, path=module_path)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
 import sys
+from pathlib import Path
 
 from tests.classroom.support import course_command
+from tests.support import python
 
 
 def test_the_commands_say_what_to_install(tmp_path, monkeypatch):
@@ -19,3 +21,9 @@ def test_the_commands_say_what_to_install(tmp_path, monkeypatch):
         assert result.exit_code == 1
         assert "`teach` extra" in result.stderr
     assert not (tmp_path / "course").exists()
+
+
+def test_the_grading_tests_say_that_they_are_skipped():
+    code = "import sys, pytest; sys.modules['nbgrader'] = None; pytest.main(sys.argv[1:])"
+    path = Path(__file__).parent / "roster"
+    assert "needs the teach extra" in python(code, "-n0", "-p", "no:cacheprovider", path).stdout

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import mnistlab as ml
-from mnistlab.sources import load_images, read_picture
+from mnistlab.handwriting.model_input import read_picture
+from mnistlab.sources.loader import load_images
 from tests.sources.files import csv, npy, npz, pictures, png, zipped
 from tests.support import assert_holds, idx_bytes, noise, write_files
 

@@ -21,7 +21,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output, output_from_msg
 
 from mnistlab.classroom.course.ledger import FAILED, KERNEL_DIED, TIMED_OUT, WAITING, NotGraded
-from mnistlab.classroom.marking.run_plan import Step
+from mnistlab.classroom.marking.run_plan import Fragment
 from mnistlab.exercises.ipynb.cells import encodable
 
 # There is a kernel for each core already, so more threads would only fight over them.
@@ -41,7 +41,7 @@ Message = dict[str, Any]
 
 
 def run_cells(
-    steps: Sequence[Step], files: dict[Path, bytes], seconds: float, stop: threading.Event
+    steps: Sequence[Fragment], files: dict[Path, bytes], seconds: float, stop: threading.Event
 ) -> list[str]:
     """Give each cell its outputs and return notes, or raise NotGraded.
 

@@ -17,12 +17,12 @@ from mnistlab.exercises.ipynb.cells import grade_id, is_answer
 from mnistlab.exercises.ipynb.code import as_python, names_in, statements_in
 
 _PLOTTING = re.compile(
-    r"^(import matplotlib\.pyplot|from mnistlab\.plots\.lessons import \w+) as (?P<name>\w+)$",
+    r"^(import matplotlib.pyplot|from mnistlab.plots.lessons import \w+) as (?P<name>\w+)$",
     re.MULTILINE,
 )
 
 
-class Step(NamedTuple):
+class Fragment(NamedTuple):
     """Code to run for a cell. `setting_up` quotes it if it is a student's import or magic."""
 
     cell: NotebookNode
@@ -30,15 +30,19 @@ class Step(NamedTuple):
     setting_up: str = ""
 
 
-def steps_to_run(cells: Sequence[NotebookNode], added: set[int], lesson: set[str]) -> list[Step]:
+def steps_to_run(
+    cells: Sequence[NotebookNode], added: set[int], lesson: set[str]
+) -> list[Fragment]:
     """What to run, in order. `lesson` holds the text of the cells as they were released."""
     running = [cells[position] for position in cells_to_run(cells, added)]
     names = [names_in(cell.source) for cell in running]
     read = {name for it in names for name in it.reads | it.functions_read}
-    steps: list[Step] = []
+    steps: list[Fragment] = []
     for cell in running:
         is_teachers = cell.source in lesson or (grade_id(cell) and not is_answer(cell))
-        steps += [Step(cell, _without_plots(cell.source, read))] if is_teachers else _in_parts(cell)
+        steps += (
+            [Fragment(cell, _without_plots(cell.source, read))] if is_teachers else _in_parts(cell)
+        )
     return steps
 
 
@@ -47,18 +51,18 @@ def _without_plots(source: str, read: set[str]) -> str:
     return _PLOTTING.sub(lambda line: line[0] if line["name"] in read else "#", source)
 
 
-def _in_parts(cell: NotebookNode) -> Iterator[Step]:
+def _in_parts(cell: NotebookNode) -> Iterator[Fragment]:
     """A student's cell in parts, so that a line which works only in Colab stops no other."""
     statements = statements_in(cell.source)
     if not any(map(_set_up_by, statements)):
-        yield Step(cell, cell.source)
+        yield Fragment(cell, cell.source)
         return
     lines, start = as_python(cell.source).split("\n"), 0
     ends = [first_line(statement) - 1 for statement in statements[1:]] + [len(lines)]
     for statement, end in zip(statements, ends, strict=True):
         if end >= (statement.end_lineno or 0):  # Otherwise the next one starts on its last line.
             # The comments stand in for the earlier lines, so that feedback has the right numbers.
-            yield Step(cell, "\n".join(["#"] * start + lines[start:end]), _set_up_by(statement))
+            yield Fragment(cell, "\n".join(["#"] * start + lines[start:end]), _set_up_by(statement))
             start = end
 
 

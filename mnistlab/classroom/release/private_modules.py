@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from mnistlab.classroom.marking.kernel import put_files
+from mnistlab.classroom.release import recorder
 from mnistlab.errors import DataError
 
 _DECLARES = re.compile(rb"\b(exercise|mistake)\s*\(|\b(exercise|mistake) as \w")
@@ -48,7 +49,7 @@ def _record(module: Path, files: dict[Path, bytes]) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         put_files(files, folder)
         name, target = ".".join(module.with_suffix("").parts), Path(folder, ".recorded")
-        command = [sys.executable, "-m", "mnistlab.classroom.release.recorder", name, str(target)]
+        command = [sys.executable, "-m", recorder.__name__, name, str(target)]
         try:
             result = subprocess.run(command, cwd=folder, capture_output=True, timeout=_SECONDS)
         except subprocess.TimeoutExpired:

@@ -22,6 +22,8 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab import backend
+from mnistlab.exercises import lessons
 from mnistlab.exercises.repair.sizes import LARGEST, cost_of, size_of
 from mnistlab.exercises.trials.source import Source
 
@@ -30,7 +32,7 @@ FILE_NAME = "<edited>"
 _MOST_IN_ALL = 16 * LARGEST  # Values made in one trial, which bounds what can be kept.
 _MODULES = (
     "numpy math struct string collections itertools functools operator copy random statistics "
-    "mnistlab.backend mnistlab.exercises.lessons"
+    f"{backend.__name__} {lessons.__name__}"
 )
 _WITHHELD_BUILTINS = (
     "open exec eval compile input exit quit help breakpoint getattr setattr delattr"

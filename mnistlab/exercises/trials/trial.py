@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from mnistlab.exercises import lessons
 from mnistlab.exercises.definition import Exercise, Function, Probe, Recorded, all_exercises
 from mnistlab.exercises.trials.comparison import same, wrong_type
 from mnistlab.exercises.trials.time_limit import is_learners, module_of, run_with_limit
 
 # Calling any other part of mnistlab hands the work over, so a new part is covered unasked.
-_MAY_BE_CALLED = ("backend", "exercises", "workbook")
+_MAY_BE_CALLED = ("mnistlab.backend", "mnistlab.exercises", "mnistlab.workbook")
 
 
 @dataclass
@@ -121,9 +122,8 @@ def is_right(exercise: Exercise, trial: Trial, wanted: Trial) -> bool:
     if wanted.error:
         if not isinstance(trial.error, type(wanted.error)):
             return False
-        return (
-            is_deliberate(trial.error) or not exercise.is_built_in
-        )  # Our lessons ask for a `raise`.
+        # Our lessons ask for a `raise`.
+        return is_deliberate(trial.error) or not exercise.is_built_in
     if trial.error or trial.unreadable or trial.unfinished:
         return False
     return same(trial.value, wanted.value, exercise.tolerance)
@@ -151,10 +151,8 @@ def is_deliberate(error: BaseException) -> bool:
     while step.tb_next:
         step = step.tb_next
     is_raise = dis.opname[step.tb_frame.f_code.co_code[step.tb_lasti]] == "RAISE_VARARGS"
-    in_answer = is_learners(step.tb_frame) or module_of(step.tb_frame).startswith(
-        "mnistlab.exercises"
-    )
-    return is_raise and in_answer
+    in_reference = module_of(step.tb_frame).startswith(lessons.__name__)
+    return is_raise and (is_learners(step.tb_frame) or in_reference)
 
 
 def _snapshot(value: Any) -> Any:
@@ -178,8 +176,8 @@ def _refused_references(exercise: Exercise) -> set[CodeType | None]:
 
 def _calls_the_library(frame: FrameType) -> bool:
     """Whether this call hands the exercise to mnistlab."""
-    package, _, part = module_of(frame).partition(".")
-    if package != "mnistlab" or not part or part.startswith(_MAY_BE_CALLED) or not frame.f_back:
+    module = module_of(frame)
+    if not module.startswith("mnistlab.") or module.startswith(_MAY_BE_CALLED) or not frame.f_back:
         return False
     if module_of(frame.f_back).startswith(("contextlib", "importlib")):
         return False

@@ -10,7 +10,6 @@ import numpy as np
 
 from mnistlab._limits import limits
 from mnistlab.errors import DataError
-from mnistlab.idx.streams import name_of
 from mnistlab.sources.formats.entries import Entry
 from mnistlab.sources.formats.hints import family_in, split_in
 from mnistlab.sources.formats.parts import Examples, Part, Request
@@ -161,18 +160,9 @@ def _in_order(pictures: list[tuple[Entry, Any]]) -> list[tuple[Entry, Any]]:
     return sorted(pictures, key=lambda picture: picture[0].parts)
 
 
-def read_picture(picture: Any, preparation: str, name: str = "") -> np.ndarray:
-    """One picture as `load` reads it: through `prepare_digit` for "digit", or else in grey."""
-    from mnistlab.handwriting.pictures import as_picture, flatten
-    from mnistlab.handwriting.prepare import prepare_digit
-
-    name = name or name_of(picture, "the picture")
-    if preparation == "digit":
-        return prepare_digit(picture, name)
-    return np.asarray(flatten(as_picture(picture, name)).convert("L"))
-
-
 def _read(found: list[tuple[Entry, str | None]], preparation: str) -> Examples:
+    from mnistlab.handwriting.model_input import read_picture  # Pillow is slow to import.
+
     entries, labels = zip(*found, strict=True)
     images: list[np.ndarray] = []
     for entry in entries:

@@ -14,9 +14,9 @@ from mnistlab import plots
 from mnistlab._checks import require_whole
 from mnistlab._files import PathLike, as_path, replacing, unused_name, write_text
 from mnistlab.errors import DataError, SettingError
+from mnistlab.handwriting.model_input import read_picture
 from mnistlab.handwriting.prepare import prepare_digits
 from mnistlab.idx import write_idx
-from mnistlab.sources import read_picture
 from mnistlab.widgets.base import Widget, shown
 from mnistlab.widgets.drawing_pad import stored
 from mnistlab.widgets.drawing_pad.reader import Reader, resized

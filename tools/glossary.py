@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from mnistlab._files import write_text
-from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 
 PAGE = Path(__file__).parent.parent / "docs" / "glossary.md"
@@ -25,7 +25,7 @@ and the lesson that introduces it. Each lesson ends with its own rows, and
 
 def prose_of(lesson: str) -> str:
     """All of a worked lesson's text cells."""
-    cells = read_cells(lessons()[lesson].read_bytes())
+    cells = read_notebook(lessons()[lesson]).cells
     return "\n\n".join(cell.source for cell in cells if cell.kind == "markdown")
 
 

@@ -5,7 +5,7 @@ import linecache
 from typing import Any
 
 from mnistlab.exercises.definition import all_exercises, find
-from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 
 _numbers = itertools.count(1)
@@ -28,7 +28,7 @@ def lesson_so_far(name: str) -> dict[str, Any]:
     run_cell("from mnistlab.backend import array_module, get_backend, to_host", namespace)
     module = find(name).reference.__globals__
     namespace |= {it: module[it] for it in ("HEX_DIGITS", "TYPES", "TYPE_BYTES") if it in module}
-    for cell in read_cells(lessons()[lesson].read_bytes()):
+    for cell in read_notebook(lessons()[lesson]).cells:
         if cell.grade_id == name:
             break
         if cell.grade_id in all_exercises():

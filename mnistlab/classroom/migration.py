@@ -14,12 +14,7 @@ from typing import Any
 from nbgrader.api import Gradebook, Student
 
 from mnistlab._files import store
-from mnistlab.classroom.course.folder import (
-    CONFIGURATION_FILE,
-    PLUG_IN_SETTINGS,
-    Course,
-    read_notebook,
-)
+from mnistlab.classroom.course.folder import CONFIGURATION_FILE, PLUG_IN_SETTINGS, Course
 from mnistlab.classroom.course.ledger import (
     GRADED,
     WAITING,
@@ -32,7 +27,8 @@ from mnistlab.classroom.course.ledger import (
 from mnistlab.classroom.course.lesson import file_digests, find_recorded, fingerprint
 from mnistlab.classroom.marking.marks import answer_digests
 from mnistlab.classroom.roster.students import FILE_NAME, UNKNOWN, safe_name
-from mnistlab.errors import DataError
+from mnistlab.errors import MnistlabError
+from mnistlab.exercises.ipynb.reader import read_notebook
 
 
 def open_course(folder: Path) -> Course:
@@ -99,7 +95,8 @@ def _recall_files(course: Course, hand_in: HandIn, files: dict[str, str]) -> Non
     elif hand_in.notebook and hand_in.status != WAITING:
         # These notes say why a run failed, and the next run replaces them.
         hand_in.file_notes, hand_in.run_notes = [], hand_in.file_notes
-    with suppress(DataError):  # Without it the notebook is run again, and keeps its marks by hand.
-        marked = read_notebook(course.notebook("autograded", lesson, student))
+    # Without its marked copy the notebook is run again, and keeps its marks by hand.
+    with suppress(MnistlabError):
+        marked = read_notebook(course.notebook("autograded", lesson, student)).editable()
         hand_in.marked_answers = answer_digests(marked)
         hand_in.tests = fingerprint(marked.cells, files)

@@ -12,7 +12,7 @@ from nbgrader.converters import Autograde
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from mnistlab._files import store
-from mnistlab.classroom.course.folder import Course, read_notebook
+from mnistlab.classroom.course.folder import Course
 from mnistlab.classroom.course.lesson import Lesson
 from mnistlab.classroom.marking.grader import Grader
 from mnistlab.classroom.marking.intake import Intake
@@ -20,6 +20,7 @@ from mnistlab.classroom.migration import open_course
 from mnistlab.classroom.release.private_modules import private_files, students_copies
 from mnistlab.classroom.roster.lateness import assign_penalties
 from mnistlab.errors import DataError
+from mnistlab.exercises.ipynb.reader import read_notebook
 
 
 class GradeLesson(NbGraderPreprocessor):
@@ -45,7 +46,7 @@ class GradeLesson(NbGraderPreprocessor):
             assign_penalties(lesson)
         if not path.is_file():
             raise DataError(f"{student} was not graded. `mnistlab course grade` will say why.")
-        return read_notebook(path), resources
+        return read_notebook(path).editable(), resources
 
 
 def withhold_solutions(notebooks: list[str], **details: str) -> None:

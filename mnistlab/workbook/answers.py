@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mnistlab.exercises.definition import Exercise, Function, all_exercises, find
-from mnistlab.exercises.ipynb.cells import read_cells
-from mnistlab.exercises.ipynb.needs import Statement, needed_for
+from mnistlab.exercises.ipynb.needs import Statement, needed_for, statements_among
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.trials.time_limit import run_with_limit
 from mnistlab.exercises.trials.trial import quietly
 from mnistlab.exercises.verdict.judge import passes
@@ -42,13 +42,13 @@ def saved_answer(exercise: Exercise, folder: Path) -> tuple[Function, Path | Non
 
 def passing_answer(exercise: Exercise, notebook: SavedNotebook) -> Function | None:
     """The answer in this notebook, if it passes."""
-    statements = needed_for([exercise.name], notebook.cells)
+    statements = notebook.needed_for(exercise.name)
     namespace = _run(statements, notebook.path)
     answer: Function | None = namespace.get(exercise.name)
     if not callable(answer):
         return None
     # What it builds on stands as it did in that lesson: the learner's own if that passes.
-    reads = {name for statement in statements for name in statement.reads} - {exercise.name}
+    reads = {name for it in statements for name in it.names.ever_read} - {exercise.name}
     for other in (other for other in all_exercises().values() if other.name in reads):
         own = namespace.get(other.name)
         if other.lesson < exercise.lesson and own is None:
@@ -60,7 +60,8 @@ def passing_answer(exercise: Exercise, notebook: SavedNotebook) -> Function | No
 
 def definitions_in(notebook: Path) -> dict[str, Any]:
     """All of a notebook's answers, right or wrong, and what they need."""
-    return _run(needed_for(all_exercises(), read_cells(notebook.read_bytes())), notebook)
+    statements = statements_among(read_notebook(notebook).cells)
+    return _run(needed_for(all_exercises(), statements), notebook)
 
 
 def _run(statements: list[Statement], notebook: Path) -> dict[str, Any]:
@@ -72,7 +73,7 @@ def _run(statements: list[Statement], notebook: Path) -> dict[str, Any]:
 
     with quietly():
         for statement in statements:
-            if statement.computes:
+            if not statement.names.only_imports:
                 run_with_limit(partial(run, statement))
             else:
                 run(statement)

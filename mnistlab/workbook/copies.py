@@ -10,6 +10,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from mnistlab._files import make_folder, write_text
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons, match_lesson
 from mnistlab.workbook.editions import MODEL_ANSWER, fingerprint
 
@@ -23,7 +24,7 @@ _PLOT = re.compile(r"(draw|ml\.plots)\.[^#]*\)$")
 
 def without_outputs(worked: Path) -> NotebookNode:
     """A lesson with its solutions, but as if it had never been run."""
-    notebook: NotebookNode = nbformat.read(worked, as_version=4)
+    notebook = read_notebook(worked).editable()
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None

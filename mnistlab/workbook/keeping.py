@@ -14,12 +14,12 @@ from typing import Any
 import nbformat
 from IPython.core.getipython import get_ipython
 
-from mnistlab._files import as_path, make_folder, open_file, store
+from mnistlab._files import as_path, make_folder, store
 from mnistlab.errors import DataError, MnistlabError, SettingError
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.exercises.ipynb.cells import SubmittedCell, read_cells
 from mnistlab.exercises.ipynb.code import names_in
 from mnistlab.exercises.ipynb.needs import Statement, needed_for, statements_of
+from mnistlab.exercises.ipynb.reader import read_notebook
 
 
 @dataclass
@@ -44,16 +44,15 @@ class _Sitting:
 
     def _answer(self, name: str) -> str:
         """The function as it now stands, below all that it needs but for the other exercises."""
-        own = [it for it in self.statements if name in it.sets]
+        own = [it for it in self.statements if name in it.names.sets]
         # A blank copy of the lesson, once run, must not wipe out the answers of an earlier day.
         if not own or own[-1].source.endswith("raise NotImplementedError()"):
             return ""
-        others = [it for it in self.statements if not it.sets & all_exercises().keys()]
-        cells = [SubmittedCell("code", it.source) for it in [*others, own[-1]]]
+        others = [it for it in self.statements if not it.names.sets & all_exercises().keys()]
         # A teacher's exercise is declared by an import, which its answer does not read.
-        imports = dict.fromkeys(it.source for it in others if names_in(it.source).only_imports)
-        needed = [it.source for it in needed_for([name], cells) if it.source not in imports]
-        return "\n".join([*imports, *needed])
+        imports = dict.fromkeys(it.source for it in others if it.names.only_imports)
+        needed = needed_for([name], [*others, own[-1]])
+        return "\n".join([*imports, *(it.source for it in needed if it.source not in imports)])
 
 
 @cache
@@ -80,10 +79,7 @@ def keep_work_in(folder: str, lesson: str) -> None:
 
 
 def _write(path: Path, name: str, answer: str) -> None:
-    cells = []
-    if os.path.lexists(path):
-        with open_file(path) as file:
-            cells = read_cells(file.read())
+    cells = read_notebook(path).cells if os.path.lexists(path) else []
     if not all(cell.grade_id for cell in cells):
         raise DataError("That file has cells that mnistlab did not write. Give it another name.")
     answers = {cell.grade_id: cell.source for cell in cells} | {name: answer}

@@ -7,22 +7,17 @@ learner changed, but are never compared between editions, which may number their
 import copy
 from collections import Counter, defaultdict
 from textwrap import indent
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
-from mnistlab.exercises.ipynb.cells import SubmittedCell, grade_id, is_answer
+from mnistlab.exercises.ipynb.cells import grade_id, is_answer, new_cell
 from mnistlab.exercises.ipynb.code import names_in
-from mnistlab.exercises.ipynb.needs import needed_for
+from mnistlab.exercises.ipynb.matcher import match_cells
+from mnistlab.exercises.ipynb.reader import Cell, as_cell
 from mnistlab.workbook.editions import fingerprint
 from mnistlab.workbook.saved import SavedNotebook
 
-_NEW_CELL = {
-    "code": nbformat.v4.new_code_cell,
-    "markdown": nbformat.v4.new_markdown_cell,
-    "raw": nbformat.v4.new_raw_cell,
-}
 _LEFT = "**From the earlier edition.** This has left the lesson, and your answer is kept below."
 _CHANGED = (
     "**From the earlier edition.** You changed a cell that has since been rewritten or removed. "
@@ -53,7 +48,7 @@ def merge(old: SavedNotebook, blank: NotebookNode, moved: dict[str, SavedNoteboo
             if untouched or cell.source == target.source:
                 continue
             if is_answer(target) or (same_cell and not grade_id(target)):
-                _fill(target, cell, old.stored[position])
+                _fill(target, cell)
                 continue
         elif untouched or cell.cell_id in old.edition:
             # What follows a cell that has gone may use what its replacement makes, so it goes as
@@ -74,48 +69,37 @@ def merge(old: SavedNotebook, blank: NotebookNode, moved: dict[str, SavedNoteboo
 
 def _matches(old: SavedNotebook, blank: NotebookNode) -> dict[int, int]:
     """For each position in `old` whose cell is in the new edition too, its position there."""
-    matches: dict[int, int] = {}
-    names = [cell.grade_id for cell in old.cells]
-    for target, cell in enumerate(blank.cells):
-        name = grade_id(cell)
-        if name and name in names:
-            matches[names.index(name)] = target
-        elif is_answer(cell) and (position := old.position_of(name)) and old.has_begun(name):
-            matches.setdefault(position, target)  # Some editors drop the names.
-
-    free: dict[str, list[int]] = defaultdict(list)
-    for target, cell in enumerate(blank.cells):
-        # One question's empty answer reads like another's, so answers go by their names alone.
-        if target not in matches.values() and not is_answer(cell):
-            free[fingerprint(cell.source)].append(target)
-    for position, cell in enumerate(old.cells):
-        text = fingerprint(cell.source)
-        targets = free[text] or free[old.edition.get(cell.cell_id, "")]
-        if targets and position not in matches:
-            matches[position] = targets.pop(0)
-    return matches
+    lesson = [as_cell(cell) for cell in blank.cells]
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, cell in enumerate(lesson):
+        places[fingerprint(cell.source)] += [] if cell.is_answer else [place]
+    by_id = {cell_id: places[text] for cell_id, text in old.edition.items()}
+    firsts: dict[int, int] = {}  # Of several cells with one place, the others are the learner's.
+    for position, place in match_cells(old.cells, lesson, by_id).items():
+        firsts.setdefault(place, position)
+    return {position: place for place, position in firsts.items()}
 
 
 def _kept(old: SavedNotebook, position: int, blank: NotebookNode) -> list[NotebookNode]:
     """A cell of the learner's that has no place of its own in the new edition."""
-    cell, stored = old.cells[position], old.stored[position]
-    own = _fill(_NEW_CELL[cell.kind](), cell, stored)
+    cell = old.cells[position]
+    own = _fill(new_cell(cell.kind), cell)
     if cell.cell_id not in old.edition:
         return [own]
-    if old.is_answer(position):
+    if cell.is_answer:
         if cell.grade_id in map(grade_id, blank.cells):  # A copy of it has taken the place.
             return [own]
         question = "" if cell.kind == "code" else old.cells[position - 1].source
-        return [_NEW_CELL["markdown"](f"{_LEFT}\n\n{indent(question, '> ')}".strip()), own]
+        return [new_cell("markdown", f"{_LEFT}\n\n{indent(question, '> ')}".strip()), own]
     if cell.kind == "code":
-        return [_NEW_CELL["markdown"](f"{_CHANGED}\n\n{indent(cell.source, '    ')}")]
-    return [_NEW_CELL["markdown"](_CHANGED), own]
+        return [new_cell("markdown", f"{_CHANGED}\n\n{indent(cell.source, '    ')}")]
+    return [new_cell("markdown", _CHANGED), own]
 
 
-def _fill(target: NotebookNode, cell: SubmittedCell, stored: dict[str, Any]) -> NotebookNode:
+def _fill(target: NotebookNode, cell: Cell) -> NotebookNode:
     target.source = cell.source
-    if target.cell_type != "code" and stored.get("attachments"):  # Pasted pictures.
-        target.attachments = nbformat.from_dict(stored["attachments"])
+    if target.cell_type != "code" and cell.stored.get("attachments"):  # Pasted pictures.
+        target.attachments = nbformat.from_dict(cell.stored["attachments"])
     return target
 
 
@@ -127,9 +111,9 @@ def _with_what_answers_need(
     result, available = [], {name for source in code for name in names_in(source).sets}
     for cell in cells:
         if (name := grade_id(cell)) in origins:
-            lost = [it for it in needed_for([name], origins[name].cells) if it.sets - available]
+            lost = [it for it in origins[name].needed_for(name) if it.names.sets - available]
             if lost:
-                result.append(_NEW_CELL["code"]("\n".join([_NEEDED, *(it.source for it in lost)])))
-                available.update(*(it.sets for it in lost))
+                result.append(new_cell("code", "\n".join([_NEEDED, *(it.source for it in lost)])))
+                available.update(*(it.names.sets for it in lost))
         result.append(cell)
     return result

@@ -1,15 +1,14 @@
 """The notebooks in a learner's folder, as they were last saved. Nothing here runs their code."""
 
-import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from mnistlab._files import open_file
 from mnistlab.errors import MnistlabError
-from mnistlab.exercises.ipynb.cells import SubmittedCell, read_cells
+from mnistlab.exercises.ipynb.code import defines
+from mnistlab.exercises.ipynb.needs import Statement, needed_for, statements_among
+from mnistlab.exercises.ipynb.reader import Cell, read_notebook
 from mnistlab.workbook.editions import Edition, fingerprint, first_edition
 
 # A teacher's release has no fingerprints, so its gaps are known by their look.
@@ -18,61 +17,53 @@ _GAP = re.compile(r'(:|""")\s*# YOUR CODE HERE\s*raise NotImplementedError\(\)\s
 
 @dataclass(frozen=True)
 class SavedNotebook:
-    """One copy of a lesson. `stored` holds the same cells as they stand in the file."""
+    """One copy of a lesson."""
 
     path: Path
     lesson: str
     content: bytes
     saved_at: float
-    cells: list[SubmittedCell]
-    stored: list[dict[str, Any]]
+    cells: list[Cell]
     edition: Edition
 
     @classmethod
     def read(cls, path: Path, lesson: str) -> "SavedNotebook":
         """Raise FileError or DataError if the file cannot be read as a notebook."""
-        with open_file(path) as file:
-            content = file.read()
-        cells, notebook = read_cells(content), json.loads(content)
-        match notebook:
+        notebook = read_notebook(path)
+        match notebook.stored:
             case {"metadata": {"mnistlab": {"edition": dict(listed)}}}:
                 edition = {cell_id: str(text) for cell_id, text in listed.items()}
             case _:
                 edition = first_edition(lesson)
-        return cls(path, lesson, content, path.stat().st_mtime, cells, notebook["cells"], edition)
+        return cls(path, lesson, notebook.content, path.stat().st_mtime, notebook.cells, edition)
 
     @property
     def exercises(self) -> list[str]:
         """The names of the cells that are meant for answers in code."""
-        answers = (cell for position, cell in enumerate(self.cells) if self.is_answer(position))
-        return [cell.grade_id for cell in answers if cell.kind == "code"]
+        return [cell.grade_id for cell in self.cells if cell.is_answer and cell.kind == "code"]
 
     @property
     def is_worked(self) -> bool:
         """Whether this is a worked lesson, whatever its file is called."""
         # The written answers count too, since a learner may have pasted in a worked function.
-        answers = [cell.source for n, cell in enumerate(self.cells) if self.is_answer(n)]
+        answers = [cell.source for cell in self.cells if cell.is_answer]
         return bool(answers) and all("### BEGIN SOLUTION" in source for source in answers)
 
     @property
     def is_teachers(self) -> bool:
         """Whether nbgrader released this copy."""
-        for cell in self.stored:
-            match cell:
-                case {"metadata": {"nbgrader": {"checksum": _}}}:
-                    return True
-        return False
+        roles = (cell.stored["metadata"]["nbgrader"] for cell in self.cells if cell.grade_id)
+        return any("checksum" in role for role in roles)
 
     @property
     def last_run(self) -> int | None:
         """The position of the furthest cell that has been run."""
-        run = [position for position, cell in enumerate(self.stored) if cell.get("execution_count")]
+        run = [n for n, cell in enumerate(self.cells) if cell.stored.get("execution_count")]
         return max(run, default=None)
 
-    def is_answer(self, position: int) -> bool:
-        """Whether the learner is meant to fill this cell in, with code or with words."""
-        has_role = bool(self.cells[position].grade_id)
-        return has_role and bool(self.stored[position]["metadata"]["nbgrader"].get("solution"))
+    def needed_for(self, exercise: str) -> list[Statement]:
+        """An exercise's answer, among the imports, helpers and constants that it reads."""
+        return needed_for([exercise], statements_among(self.cells))
 
     def position_of(self, exercise: str) -> int | None:
         """The cell that is meant for an exercise's answer, or failing that, one that holds it."""
@@ -89,12 +80,10 @@ class SavedNotebook:
         )
 
     def _answering(self, exercise: str) -> list[int]:
-        name = re.escape(exercise)
-        defines = re.compile(rf"^(def {name}\b|{name} *= *lambda\b)", re.MULTILINE)
         return [
             position
             for position, cell in enumerate(self.cells)
-            if cell.grade_id == exercise or (cell.kind == "code" and defines.search(cell.source))
+            if cell.grade_id == exercise or (cell.kind == "code" and defines(cell.source, exercise))
         ]
 
 

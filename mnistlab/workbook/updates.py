@@ -10,7 +10,8 @@ from nbformat import NotebookNode
 
 from mnistlab._files import store, unused_name, write_text
 from mnistlab.errors import MnistlabError
-from mnistlab.exercises.ipynb.cells import grade_id, is_answer, read_cells
+from mnistlab.exercises.ipynb.cells import grade_id, is_answer
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook import copies
 from mnistlab.workbook.editions import fingerprint
@@ -108,4 +109,4 @@ def _replace(old: SavedNotebook, text: str) -> str:
 
 
 def _sources(content: bytes) -> list[str]:
-    return [cell.source for cell in read_cells(content)]
+    return [cell.source for cell in read_notebook(content).cells]

@@ -19,7 +19,6 @@ import mnistlab.exercises
 from mnistlab._files import write_text
 from mnistlab.errors import FileError
 from mnistlab.exercises.definition import Exercise
-from mnistlab.exercises.ipynb.needs import needed_for
 from mnistlab.workbook import judge_process
 from mnistlab.workbook.saved import SavedNotebook
 
@@ -88,8 +87,8 @@ def _digests(folder: Path, attempts: list[Attempt]) -> list[str]:
 
     digests, names = list[str](), [attempt.exercise.name for attempt in attempts]
     for name, attempt in zip(names, attempts, strict=True):
-        statements = needed_for([name], attempt.notebook.cells)
-        reads = {read for statement in statements for read in statement.reads}
+        statements = attempt.notebook.needed_for(name)
+        reads = {read for statement in statements for read in statement.names.ever_read}
         recalled = [digest for other, digest in zip(names, digests, strict=False) if other in reads]
         parts = [shared.hexdigest(), name, attempt.exercise.is_built_in, recalled]
         parts += [statement.source for statement in statements]

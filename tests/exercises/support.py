@@ -12,7 +12,7 @@ import pytest
 import mnistlab as ml
 from mnistlab.exercises.definition import all_exercises
 from mnistlab.exercises.diagnosis import failure
-from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.answers import definitions_in
 
@@ -48,7 +48,7 @@ class Answers:
 
             @pytest.mark.parametrize("name", exercises)
             def test_the_notebooks_solution_is_the_reference(self, name):
-                cells = read_cells(lessons()[lesson].read_bytes())
+                cells = read_notebook(lessons()[lesson]).cells
                 [worked] = [cell.source for cell in cells if cell.grade_id == name]
                 shown = ml.solution(name).text.strip("`").removeprefix("python")
                 assert ast.unparse(ast.parse(worked)) == ast.unparse(ast.parse(shown))

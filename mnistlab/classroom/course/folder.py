@@ -17,7 +17,7 @@ from nbformat import NotebookNode
 from traitlets.config import PyFileConfigLoader
 
 from mnistlab._files import make_folder, store, write_text
-from mnistlab.errors import DataError, FileError, SettingError
+from mnistlab.errors import FileError, SettingError
 from mnistlab.exercises.ipynb.worked import lessons, match_lesson
 from mnistlab.workbook import copies
 
@@ -157,13 +157,4 @@ def source_copy(worked: Path) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code" and "nbgrader" in cell.metadata:
             cell.source = re.sub(r"\A(\w+) = ml\.checked\(\1\)$", _CHECK, cell.source)
-    return notebook
-
-
-def read_notebook(path: Path) -> NotebookNode:
-    """One of the course's own notebooks."""
-    try:
-        notebook: NotebookNode = nbformat.read(path, as_version=4)
-    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise DataError(f"Cannot read the notebook {path}: {error}") from None
     return notebook

@@ -10,12 +10,13 @@ from nbformat import NotebookNode
 from nbgrader.api import Gradebook, MissingEntry, Notebook
 from nbgrader.preprocessors import OverwriteCells
 
-from mnistlab.classroom.course.folder import Course, read_notebook
+from mnistlab.classroom.course.folder import Course
 from mnistlab.classroom.course.ledger import Release, digest, hand_ins
 from mnistlab.classroom.course.master import Master
 from mnistlab.errors import DataError
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer, is_test, is_written
 from mnistlab.exercises.ipynb.code import statements_in
+from mnistlab.exercises.ipynb.reader import read_notebook
 
 
 class Lesson:
@@ -27,7 +28,7 @@ class Lesson:
         path, recorded = course.notebook("release", name), find_recorded(gradebook, name)
         if recorded is None or not path.is_file():
             raise DataError(f"The lesson has not been released. {self.advice}")
-        released = read_notebook(path)
+        released = read_notebook(path).editable()
         names = {cell.name for cell in recorded.source_cells}
         marked = {grade_id(cell) for cell in released.cells if is_test(cell) or is_written(cell)}
         if not marked <= names <= {grade_id(cell) for cell in released.cells}:
@@ -37,7 +38,7 @@ class Lesson:
         restore.report_change = lambda *details: None  # Every hidden test would be reported.
         complete, _ = restore.preprocess(copy.deepcopy(released), course.resources(name))
         self.master = Master(released, complete)
-        self.source = read_notebook(course.notebook("source", name))
+        self.source = read_notebook(course.notebook("source", name)).editable()
         release = gradebook.db.get(Release, name)
         self.file_digests: dict[str, str] = release.files if release else {}
         self.tests = fingerprint(complete.cells, self.file_digests)

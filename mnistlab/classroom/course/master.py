@@ -6,24 +6,19 @@ there once, in its place and with its points, whatever was copied, deleted, move
 """
 
 import copy
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import nbformat
 from nbformat import NotebookNode
 
 from mnistlab.classroom.course.strays import gather_code, gather_written
-from mnistlab.exercises.ipynb.cells import SubmittedCell, grade_id, is_answer, is_test
+from mnistlab.exercises.ipynb.cells import grade_id, is_answer, is_test, new_cell
+from mnistlab.exercises.ipynb.code import defines
+from mnistlab.exercises.ipynb.matcher import function_in, match_cells
+from mnistlab.exercises.ipynb.reader import Cell, as_cell
 from mnistlab.workbook.editions import was_supplied
-
-_NEW_CELL = {
-    "code": nbformat.v4.new_code_cell,
-    "markdown": nbformat.v4.new_markdown_cell,
-    "raw": nbformat.v4.new_raw_cell,
-}
 
 
 @dataclass(frozen=True)
@@ -42,10 +37,10 @@ class Master:
     released: NotebookNode
     complete: NotebookNode
 
-    def repair(self, submitted: Sequence[SubmittedCell]) -> Repaired:
+    def repair(self, submitted: Sequence[Cell]) -> Repaired:
         """The lesson with the student's text in it, and their own cells where they put them."""
         versions, extras = self._sort_out(submitted)
-        cells = [_NEW_CELL[cell.kind](cell.source) for cell in extras[-1]]
+        cells = [new_cell(cell.kind, cell.source) for cell in extras[-1]]
         added, edited, blank = set(range(len(cells))), set(), set()
         functions, missing = {}, []
         for position, cell in enumerate(copy.deepcopy(self.complete.cells)):
@@ -53,7 +48,7 @@ class Master:
                 if position not in versions or self._is_gap(versions[position], position):
                     blank.add(len(cells))
                 if cell.cell_type == "code":
-                    functions[len(cells)] = _function_in(cell)
+                    functions[len(cells)] = function_in(self._cells[position])
             if position in versions:
                 text = versions[position].source
                 is_theirs = is_answer(cell) or not (grade_id(cell) or was_supplied(text))
@@ -68,7 +63,7 @@ class Master:
             cells.append(cell)
             for extra in extras[position]:
                 added.add(len(cells))
-                cells.append(_NEW_CELL[extra.kind](extra.source))
+                cells.append(new_cell(extra.kind, extra.source))
         notebook = copy.copy(self.complete)
         notebook.cells = cells
         notes = [f"These answer cells were missing: {', '.join(missing)}."] if missing else []
@@ -76,15 +71,13 @@ class Master:
         notes += gather_written(cells, added, blank)
         return Repaired(notebook, added, notes)
 
-    def _sort_out(
-        self, submitted: Sequence[SubmittedCell]
-    ) -> tuple[dict[int, SubmittedCell], dict[int, list[SubmittedCell]]]:
+    def _sort_out(self, submitted: Sequence[Cell]) -> tuple[dict[int, Cell], dict[int, list[Cell]]]:
         """The student's version of each lesson cell, and the cells of their own that follow it."""
-        versions: dict[int, SubmittedCell] = {}
-        extras: dict[int, list[SubmittedCell]] = defaultdict(list)
-        latest = -1
-        for cell in submitted:
-            position = self._position(cell)
+        versions: dict[int, Cell] = {}
+        extras: dict[int, list[Cell]] = defaultdict(list)
+        latest, matches = -1, self._match(submitted)
+        for number, cell in enumerate(submitted):
+            position = matches.get(number)
             if position is None:
                 extras[latest] += [] if was_supplied(cell.source) else [cell]
             elif position not in versions:
@@ -100,62 +93,30 @@ class Master:
                 extras[max(latest, position)].append(cell)
         return versions, extras
 
-    def _position(self, cell: SubmittedCell) -> int | None:
-        """Which lesson cell this is. Some editors drop metadata and ids, so its text may tell."""
-        clues = cell.grade_id, cell.source.strip(), cell.cell_id, _defined_in(cell)
-        for own, known in zip(clues, self._clues, strict=True):
-            if own and known.count(own) == 1:
-                original = self.released.cells[known.index(own)]
-                if cell.kind == original.cell_type or grade_id(original):
-                    return known.index(own)
-        return None
+    def _match(self, cells: Sequence[Cell]) -> dict[int, int]:
+        by_id = {cell.cell_id: [place] for place, cell in enumerate(self._cells) if cell.cell_id}
+        return match_cells(cells, self._cells, by_id)
 
     @cached_property
-    def _clues(self) -> list[list[str]]:
-        lesson = self.released.cells
-        return [
-            [grade_id(cell) for cell in lesson],
-            [cell.source.strip() for cell in lesson],
-            [cell.get("id") for cell in lesson],
-            [_defined_in(cell) if is_answer(cell) else "" for cell in lesson],
-        ]
+    def _cells(self) -> list[Cell]:
+        return [as_cell(cell) for cell in self.released.cells]
 
-    def _is_gap(self, cell: SubmittedCell, position: int) -> bool:
+    def _is_gap(self, cell: Cell, position: int) -> bool:
         """Whether this is an answer cell that is empty, or still as it was released."""
         released = self.released.cells[position]
         return is_answer(released) and cell.source.strip() in ("", released.source.strip())
 
-    def answered(self, cells: Sequence[SubmittedCell]) -> int:
+    def answered(self, cells: Sequence[Cell]) -> int:
         """How many of the lesson's answers these cells attempt."""
-        attempted = set()
-        for cell in cells:
-            position = self._position(cell)
-            is_attempt = position is not None and not self._is_gap(cell, position)
-            if is_attempt and is_answer(self.released.cells[position]):
-                attempted.add(position)
-        return len(attempted)
+        places = {n for it, n in self._match(cells).items() if not self._is_gap(cells[it], n)}
+        return sum(self._cells[place].is_answer for place in places)
 
-    def is_this_lesson(self, cells: Sequence[SubmittedCell]) -> bool:
+    def is_this_lesson(self, cells: Sequence[Cell]) -> bool:
         """Whether any of the lesson's exercises is among these cells."""
         # Cell ids and the names of written questions can recur in other lessons.
-        marked = [cell for cell in self.released.cells if grade_id(cell)]
-        marked = [cell for cell in marked if cell.cell_type == "code"] or marked
-        names = {grade_id(cell) for cell in marked}
-        functions = {_defined_in(cell) for cell in marked} - {""}
-        return any(
-            cell.grade_id in names if cell.grade_id else _defined_in(cell) in functions
-            for cell in cells
-            if cell.grade_id or not was_supplied(cell.source)
-        )
-
-
-def _function_in(answer: NotebookNode) -> str:
-    """The name that an answer cell is to define."""
-    defined = re.findall(r"^(?:def|class) (\w+)", answer.source, re.MULTILINE)
-    return grade_id(answer) if grade_id(answer) in defined or not defined else str(defined[-1])
-
-
-def _defined_in(cell: SubmittedCell | NotebookNode) -> str:
-    """The name of the function that a cell opens with, or ""."""
-    match = re.match(r"def (\w+)", cell.source)
-    return match[1] if match else ""
+        marked = [cell for cell in self._cells if cell.grade_id]
+        marked = [cell for cell in marked if cell.kind == "code"] or marked
+        if any(cell.grade_id == it.grade_id for cell in cells for it in marked):
+            return True
+        own = [cell.source for cell in cells if not (cell.grade_id or was_supplied(cell.source))]
+        return any(defines(text, function_in(it)) for it in marked if it.is_answer for text in own)

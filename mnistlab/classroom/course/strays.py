@@ -1,13 +1,10 @@
 """Answers that a student gave outside their cells. They count, and the feedback says so."""
 
-import ast
-import re
-from collections.abc import Iterator
-
 from nbformat import NotebookNode
 
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer, is_test, is_written
-from mnistlab.exercises.ipynb.code import as_python, names_in, statements_in
+from mnistlab.exercises.ipynb.code import defines, names_in
+from mnistlab.exercises.ipynb.needs import needed_for, statements_of
 
 
 def gather_written(cells: list[NotebookNode], own: set[int], blank: set[int]) -> list[str]:
@@ -46,7 +43,7 @@ def gather_code(
     for position, name in functions.items():
         test = next((n for n in range(position, len(cells)) if is_test(cells[n])), position)
         setters = [n for n, text in texts.items() if n != position and _sets(text, name)]
-        others = [n for n in setters if _defines(texts[n], name)]
+        others = [n for n in setters if defines(texts[n], name)]
         if in_time := [n for n in setters if position < n < test]:
             cells[test].metadata["graded_code"] = texts[in_time[-1]]
             notes.append(f"`{name}` is defined again before its test, and that version was graded.")
@@ -66,35 +63,9 @@ def _sets(source: str, name: str) -> bool:
     return name in source and name in names_in(source).sets
 
 
-def _defines(source: str, name: str) -> bool:
-    name = re.escape(name)
-    return bool(re.search(rf"^((def|class) {name}\b|{name} *= *lambda\b)", source, re.MULTILINE))
-
-
 def _extract(name: str, sources: list[str], exercises: set[str]) -> str:
     """The last definition of `name`, with the imports, constants and helpers that it needs."""
-    statements = [statement for source in sources for statement in _statements(source)]
-    needed: set[int] = set()
-    pending, handled = [name], exercises - {name}
-    while pending:
-        handled.add(wanted := pending.pop())
-        setters = [n for n, statement in enumerate(statements) if _sets(statement, wanted)]
-        if wanted == name:  # Not a later `name = ml.or_reference(name)`.
-            setters = [n for n in setters if _defines(statements[n], name)]
-        if setters:
-            needed.add(setters[-1])
-            names = names_in(statements[setters[-1]])
-            pending += (names.reads | names.functions_read) - handled
-    return "\n\n".join(statements[position] for position in sorted(needed))
-
-
-def _statements(source: str) -> Iterator[str]:
-    lines = as_python(source).split("\n")
-    for statement in statements_in(source):
-        yield "\n".join(lines[first_line(statement) - 1 : statement.end_lineno])
-
-
-def first_line(statement: ast.stmt) -> int:
-    """Where a statement starts, counting its decorators."""
-    parts = [statement, *getattr(statement, "decorator_list", [])]
-    return min(part.lineno for part in parts)
+    statements = [statement for source in sources for statement in statements_of(source)]
+    own = [it for it in statements if defines(it.source, name)][-1:]
+    usable = [it for it in statements if it in own or not it.names.sets & exercises]
+    return "\n\n".join(statement.source for statement in needed_for([name], usable))

@@ -5,7 +5,8 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from mnistlab.exercises.ipynb.cells import encodable, grade_id, is_answer, is_test, is_written
+from mnistlab.exercises.ipynb.cells import grade_id, is_answer, is_test, is_written
+from mnistlab.exercises.ipynb.reader import encodable
 from mnistlab.exercises.result import RECORD_TYPE
 
 

@@ -28,7 +28,7 @@ from mnistlab.classroom.marking.kernel import run_cells
 from mnistlab.classroom.marking.marks import Marked, enter
 from mnistlab.classroom.marking.run_plan import steps_to_run
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.reader import read_notebook
 
 TIME_LIMIT = 60  # For a notebook, beyond what its projects are promised for their training.
 
@@ -90,7 +90,7 @@ class Grader:
     def _repaired(self, hand_in: HandIn) -> Repaired | None:
         path = self.lesson.course.notebook("submitted", self.lesson.name, hand_in.student)
         if path.is_file() and digest(content := path.read_bytes()) == hand_in.notebook:
-            return self.lesson.master.repair(read_cells(content))
+            return self.lesson.master.repair(read_notebook(content).cells)
         warnings.warn(f"{path} is lost or damaged. Grade the batch that it came in.", stacklevel=1)
         return None
 

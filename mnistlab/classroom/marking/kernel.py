@@ -22,7 +22,7 @@ from nbformat.v4 import new_output, output_from_msg
 
 from mnistlab.classroom.course.ledger import FAILED, KERNEL_DIED, TIMED_OUT, WAITING, NotGraded
 from mnistlab.classroom.marking.run_plan import Fragment
-from mnistlab.exercises.ipynb.cells import encodable
+from mnistlab.exercises.ipynb.reader import encodable
 
 # There is a kernel for each core already, so more threads would only fight over them.
 ONE_THREAD = dict.fromkeys(

@@ -10,7 +10,8 @@ from mnistlab._files import store
 from mnistlab.classroom.course.ledger import HandIn, digest
 from mnistlab.classroom.course.lesson import Lesson
 from mnistlab.classroom.marking.diagnosis import diagnose
-from mnistlab.exercises.ipynb.cells import encodable, grade_id, is_answer, is_test
+from mnistlab.exercises.ipynb.cells import grade_id, is_answer, is_test
+from mnistlab.exercises.ipynb.reader import encodable
 
 
 class Marked:

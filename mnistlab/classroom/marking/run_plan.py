@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode
 
-from mnistlab.classroom.course.strays import first_line
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer
-from mnistlab.exercises.ipynb.code import as_python, names_in, statements_in
+from mnistlab.exercises.ipynb.code import names_in, split_statements
+from mnistlab.exercises.ipynb.needs import needs
 
 _PLOTTING = re.compile(
     r"^(import matplotlib.pyplot|from mnistlab.plots.lessons import \w+) as (?P<name>\w+)$",
@@ -36,7 +36,7 @@ def steps_to_run(
     """What to run, in order. `lesson` holds the text of the cells as they were released."""
     running = [cells[position] for position in cells_to_run(cells, added)]
     names = [names_in(cell.source) for cell in running]
-    read = {name for it in names for name in it.reads | it.functions_read}
+    read = {name for it in names for name in it.ever_read}
     steps: list[Fragment] = []
     for cell in running:
         is_teachers = cell.source in lesson or (grade_id(cell) and not is_answer(cell))
@@ -53,17 +53,14 @@ def _without_plots(source: str, read: set[str]) -> str:
 
 def _in_parts(cell: NotebookNode) -> Iterator[Fragment]:
     """A student's cell in parts, so that a line which works only in Colab stops no other."""
-    statements = statements_in(cell.source)
-    if not any(map(_set_up_by, statements)):
+    statements = split_statements(cell.source)
+    if not any(_set_up_by(statement) for statement, _ in statements):
         yield Fragment(cell, cell.source)
         return
-    lines, start = as_python(cell.source).split("\n"), 0
-    ends = [first_line(statement) - 1 for statement in statements[1:]] + [len(lines)]
-    for statement, end in zip(statements, ends, strict=True):
-        if end >= (statement.end_lineno or 0):  # Otherwise the next one starts on its last line.
-            # The comments stand in for the earlier lines, so that feedback has the right numbers.
-            yield Fragment(cell, "\n".join(["#"] * start + lines[start:end]), _set_up_by(statement))
-            start = end
+    for statement, text in statements:
+        # The comments stand in for the earlier lines, so that feedback has the right numbers.
+        earlier = (statement.end_lineno or 1) - 1 - text.count("\n")
+        yield Fragment(cell, "#\n" * earlier + text, _set_up_by(statement))
 
 
 def _set_up_by(statement: ast.stmt) -> str:
@@ -78,17 +75,11 @@ def _set_up_by(statement: ast.stmt) -> str:
 
 def cells_to_run(cells: Sequence[NotebookNode], added: set[int]) -> list[int]:
     """The positions of the cells to run, in order. `added` are those of the student's own."""
-    code = {n: names_in(cell.source) for n, cell in enumerate(cells) if cell.cell_type == "code"}
-    needed = {position for position in code if grade_id(cells[position])}
-    last, pending = max(needed, default=-1), list(needed)
-    code = {position: names for position, names in code.items() if position <= last}
-    while pending:
-        reader = pending.pop()
-        for position, names in code.items():
-            in_time = code[reader].reads if position < reader else frozenset()
-            if position not in needed and names.sets & (in_time | code[reader].functions_read):
-                needed.add(position)
-                pending.append(position)
+    marked = [n for n, cell in enumerate(cells) if cell.cell_type == "code" and grade_id(cell)]
+    cells = cells[: max(marked, default=-1) + 1]
+    parts = [names_in(cell.source if cell.cell_type == "code" else "") for cell in cells]
     # A student's cell may matter in ways that names do not show, so it always has its turn. If
     # no mark needs it, though, the lesson's training is not run just to give it a model.
-    return [n for n, names in code.items() if n in needed or n in added or names.only_imports]
+    own = [n for n, cell in enumerate(cells) if n in added and cell.cell_type == "code"]
+    imports = [n for n, part in enumerate(parts) if part.only_imports]
+    return sorted(needs(parts, marked).union(own, imports))

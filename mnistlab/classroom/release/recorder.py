@@ -130,7 +130,7 @@ class _Writer:
             raise DataError(f"Write {name} with a plain `def` at the top level of the module.")
         source = inspect.getsource(function)
         names = names_in(source)
-        for needed in sorted((names.reads | names.functions_read) & space.keys() - {name}):
+        for needed in sorted((names.ever_read) & space.keys() - {name}):
             if _is_teachers(used := space[needed]):
                 raise DataError(
                     f"Students get {name}, and it uses {needed}, which they do not get."

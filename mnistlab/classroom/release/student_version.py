@@ -20,7 +20,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
 from mnistlab._files import store
-from mnistlab.classroom.course.folder import Course, read_notebook, source_copy
+from mnistlab.classroom.course.folder import Course, source_copy
 from mnistlab.classroom.course.ledger import Release
 from mnistlab.classroom.course.lesson import file_digests, find_recorded
 from mnistlab.classroom.release.private_modules import students_copies
@@ -30,8 +30,9 @@ from mnistlab.classroom.release.rehearsal import (
     warn_of_tests_that_cannot_fail,
     with_solutions,
 )
-from mnistlab.errors import DataError
+from mnistlab.errors import DataError, MnistlabError
 from mnistlab.exercises.ipynb.cells import grade_id
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.colab import Origin, for_colab
 
@@ -46,14 +47,14 @@ def release_missing(course: Course, colab: Origin | None = None) -> list[str]:
 
 def _is_as_shipped(course: Course, lesson: str) -> bool:
     """mnistlab's own tests cover such a lesson, which saves `init` a kernel for each."""
-    source = read_notebook(course.notebook("source", lesson))
+    source = read_notebook(course.notebook("source", lesson)).editable()
     return lesson in lessons() and source.cells == source_copy(lessons()[lesson]).cells
 
 
 def last_origin(course: Course, lesson: str) -> Origin | None:
     """Where the lesson's release installs mnistlab from, if that release is for Colab."""
-    with suppress(DataError):
-        metadata = read_notebook(course.notebook("release", lesson)).metadata
+    with suppress(MnistlabError):
+        metadata = read_notebook(course.notebook("release", lesson)).editable().metadata
         if source := metadata.get("mnistlab", {}).get("install_from"):
             return Origin(source)
     return None
@@ -63,14 +64,14 @@ def release(
     course: Course, lesson: str, try_first: bool = True, colab: Origin | None = None
 ) -> Path:
     """Make the students' copy of a lesson from its source, and record its tests."""
-    source = read_notebook(course.notebook("source", lesson))
+    source = read_notebook(course.notebook("source", lesson)).editable()
     target, files = course.notebook("release", lesson), course.supporting_files(lesson)
     stand_ins = students_copies(files)
     with course.gradebook() as gradebook:
         recorded = find_recorded(gradebook, lesson)
         if recorded or try_first or stand_ins:
             draft = _generate(course, lesson, rehearsal=True)[Path(target.name)]
-            released = nbformat.reads(draft.decode(), as_version=4)
+            released = read_notebook(draft).editable()
             for module in stand_ins:
                 require_only_imported(released, module)
             if try_first:
@@ -82,7 +83,7 @@ def release(
             _make_room(gradebook, recorded, source)
         made = _generate(course, lesson, rehearsal=False) | stand_ins
         if colab:
-            plain = nbformat.reads(made[Path(target.name)].decode(), as_version=4)
+            plain = read_notebook(made[Path(target.name)]).editable()
             made[Path(target.name)] = nbformat.writes(for_colab(lesson, plain, colab)).encode()
             colab.put_wheel_in(course.root / course.layout.release_directory)
         for name, content in made.items():

@@ -1,11 +1,9 @@
 """Reading a lesson's results: marks from the gradebook, and diagnoses from the graded notebooks."""
 
-import json
 from collections import defaultdict
 from dataclasses import replace
 from datetime import timedelta
 
-import nbformat
 from nbgrader.api import Student, SubmittedNotebook
 
 from mnistlab.classroom.course.ledger import GRADED, MISSING, WAITING, HandIn, hand_ins
@@ -14,6 +12,8 @@ from mnistlab.classroom.marking.diagnosis import Diagnosis, diagnose
 from mnistlab.classroom.reports.sheet import Mark, Question, Row, Sheet, questions_in
 from mnistlab.classroom.roster.lateness import assign_penalties, seconds_late
 from mnistlab.classroom.roster.students import full_name, is_enrolled
+from mnistlab.errors import MnistlabError
+from mnistlab.exercises.ipynb.reader import read_notebook
 
 
 def sheet_of(lesson: Lesson) -> Sheet:
@@ -89,7 +89,6 @@ def _marks(
 def _diagnoses(lesson: Lesson, student: str) -> dict[str, Diagnosis]:
     path = lesson.course.notebook("autograded", lesson.name, student)
     try:
-        # Not nbformat.read, which would spend most of a report's time on validating.
-        return diagnose(nbformat.v4.to_notebook(json.loads(path.read_bytes())))
-    except (OSError, ValueError, AttributeError, KeyError):
+        return diagnose(read_notebook(path).editable())
+    except (MnistlabError, ValueError, AttributeError, KeyError):
         return {}  # The marks stand without it, and grading writes it again.

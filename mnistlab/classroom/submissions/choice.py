@@ -9,7 +9,7 @@ from mnistlab.classroom.course.ledger import NO_NOTEBOOK, UNREADABLE, WRONG_LESS
 from mnistlab.classroom.course.master import Master
 from mnistlab.classroom.submissions.file_names import Collected
 from mnistlab.errors import MnistlabError
-from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.reader import read_notebook
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def choose(master: Master, lesson: str, files: Sequence[Collected]) -> tuple[Cho
     choices, faults = [], []
     for file in own or notebooks:
         try:
-            cells = read_cells(content := file.upload.read())
+            cells = read_notebook(content := file.upload.read()).cells
         except MnistlabError as error:
             faults.append(f"{file.upload.path.name}: {error}")
             continue

@@ -14,7 +14,7 @@ from typing import IO
 
 from mnistlab._files import open_file
 from mnistlab.errors import DataError, FileError, LimitError, MnistlabError
-from mnistlab.exercises.ipynb.cells import encodable
+from mnistlab.exercises.ipynb.reader import encodable
 
 LARGEST_NOTEBOOK = 100 * 2**20
 

@@ -1,12 +1,8 @@
-"""The kinds of cell in an nbgrader notebook, and reading a notebook that may be damaged."""
+"""The kinds of cell in an nbgrader notebook."""
 
 from __future__ import annotations
 
-import json
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-
-from mnistlab.errors import DataError
 
 if TYPE_CHECKING:  # Importing nbformat takes seconds, which recall and progress need not spend.
     from nbformat import NotebookNode
@@ -37,38 +33,9 @@ def _role(cell: NotebookNode) -> dict[str, Any]:
     return role
 
 
-@dataclass(frozen=True)
-class SubmittedCell:
-    """All that is taken from a student's cell. Its outputs, points and tags are not trusted."""
+def new_cell(kind: str, source: str = "") -> NotebookNode:
+    """An ordinary cell of the kind "code", "markdown" or "raw"."""
+    import nbformat
 
-    kind: str
-    source: str
-    cell_id: str = ""
-    grade_id: str = ""
-
-
-def read_cells(content: bytes) -> list[SubmittedCell]:
-    """The cells of a submitted notebook, overlooking any damage that spares their text."""
-    try:
-        return [_submitted(cell) for cell in json.loads(content)["cells"]]
-    except (ValueError, RecursionError) as error:
-        reason = f"it is not valid JSON ({error})" if content else "it is empty"
-    except (KeyError, TypeError, AttributeError):
-        reason = "it is JSON, but holds no list of notebook cells"
-    raise DataError(f"The file cannot be read as a notebook: {reason}.")
-
-
-def _submitted(cell: dict[str, Any]) -> SubmittedCell:
-    metadata = cell.get("metadata")
-    role = metadata.get("nbgrader") if isinstance(metadata, dict) else None
-    return SubmittedCell(
-        kind=cell["cell_type"] if cell["cell_type"] in ("code", "markdown") else "raw",
-        source=encodable("".join(cell["source"])).replace("\r\n", "\n"),
-        cell_id=str(cell.get("id", "")),
-        grade_id=str(role.get("grade_id", "")) if isinstance(role, dict) else "",
-    )
-
-
-def encodable(text: str) -> str:
-    """`text` without the lone surrogates that JSON and file names allow, and UTF-8 does not."""
-    return text.encode("utf-8", errors="replace").decode("utf-8")
+    cell: NotebookNode = getattr(nbformat.v4, f"new_{kind}_cell")(source)
+    return cell

@@ -23,6 +23,11 @@ class Names:
     functions_read: frozenset[str] = frozenset()  # Looked up later, when a function is called.
     only_imports: bool = False
 
+    @property
+    def ever_read(self) -> frozenset[str]:
+        """What the cell reads when it runs, and what its functions read."""
+        return self.reads | self.functions_read
+
 
 def as_python(source: str) -> str:
     """A cell as plain Python. A magic becomes a call; one that only times its code is dropped."""
@@ -40,6 +45,22 @@ def statements_in(source: str) -> list[ast.stmt]:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []
     return tree.body
+
+
+def split_statements(source: str) -> list[tuple[ast.stmt, str]]:
+    """Each statement of a cell with its own text, comments inside it included."""
+    text, pairs = as_python(source), []
+    for statement in statements_in(source):
+        decorators = [f"@{ast.unparse(it)}\n" for it in getattr(statement, "decorator_list", [])]
+        body = ast.get_source_segment(text, statement) or ""
+        pairs.append((statement, "".join(decorators) + body))
+    return pairs
+
+
+def defines(source: str, name: str) -> bool:
+    """Whether a cell has a definition of `name`, even one that Python could not compile."""
+    name = re.escape(name)
+    return bool(re.search(rf"^((def|class) {name}\b|{name} *= *lambda\b)", source, re.MULTILINE))
 
 
 @lru_cache(maxsize=2048)  # A class's notebooks have most of their cells in common.

@@ -81,12 +81,12 @@ def missing_cell(exercise: Exercise, error: BaseException | None) -> str:
 
 def _line_that_supplies(name: str, exercise: Exercise) -> str:
     """The lesson's line that imports, defines or recalls `name`, or sets it as a constant."""
-    from mnistlab.exercises.ipynb.cells import read_cells
     from mnistlab.exercises.ipynb.code import statements_in
+    from mnistlab.exercises.ipynb.reader import read_notebook
     from mnistlab.exercises.ipynb.worked import lessons
 
     with suppress(KeyError):
-        for cell in read_cells(lessons()[exercise.lesson].read_bytes()):
+        for cell in read_notebook(lessons()[exercise.lesson]).cells:
             if cell.grade_id == exercise.name:
                 break
             for statement in statements_in(cell.source) if cell.kind == "code" else []:

@@ -13,7 +13,8 @@ from mnistlab.classroom.release.rehearsal import warn_of_tests_that_cannot_fail
 from mnistlab.classroom.submissions.choice import choose
 from mnistlab.classroom.submissions.file_names import Collected, Sender
 from mnistlab.classroom.submissions.uploads import Upload
-from mnistlab.exercises.ipynb.cells import is_written, read_cells
+from mnistlab.exercises.ipynb.cells import is_written
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook import copies
 from mnistlab.workbook.editions import fingerprint, first_edition
@@ -35,7 +36,7 @@ MASTER = Master(
 
 
 def repaired(*cells):
-    result = MASTER.repair(read_cells(as_bytes(cells)))
+    result = MASTER.repair(read_notebook(as_bytes(cells)).cells)
     nbformat.validate(result.notebook)
     return result
 
@@ -95,7 +96,7 @@ def test_an_edited_copy_of_a_lesson_cell_does_not_displace_it():
 
 
 def test_a_restored_answer_cell_does_not_undo_an_answer_given_elsewhere():
-    result = repaired(SETUP, cell("f = lambda: 1"), TEST)
+    result = repaired(SETUP, cell("f = (1).__int__"), TEST)
     namespace = {}
     exec("\n".join(it.source for it in result.notebook.cells[:-1]), namespace)
     assert namespace["f"]() == 1
@@ -166,7 +167,7 @@ def test_no_lesson_of_either_edition_is_mistaken_for_another(tmp_path):
 
 def handed_in_to_todays_course(path):
     master = source_copy(lessons()["04_scores_and_loss"])
-    return Master(master, master).repair(read_cells(path.read_bytes()))
+    return Master(master, master).repair(read_notebook(path).cells)
 
 
 def test_a_lone_learners_model_answer_is_never_taken_for_their_own(tmp_path):

@@ -16,7 +16,7 @@ import pytest
 import mnistlab as ml
 from mnistlab.exercises import definition
 from mnistlab.exercises.diagnosis import failure
-from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.exercises.lessons import project_challenge, project_readers
 
@@ -188,9 +188,7 @@ def case(expected, *program, marks=()):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_notebooks_solution_is_the_reference(name):
-    [worked] = [
-        it.source for it in read_cells(lessons()[LESSON].read_bytes()) if it.grade_id == name
-    ]
+    [worked] = [it.source for it in read_notebook(lessons()[LESSON]).cells if it.grade_id == name]
     assert ast.unparse(ast.parse(worked)) == ast.unparse(ast.parse(shown(name)))
 
 

@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import mnistlab as ml
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.exercises.ipynb.cells import read_cells
+from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.exercises.lessons.l05_gradients import cross_entropy_gradient, linear_backward
 from mnistlab.exercises.lessons.l12_what_comes_next import (
@@ -250,7 +250,7 @@ TestAnswers = answers.tests()
 
 
 def cells():
-    return read_cells(lessons()[LESSON].read_bytes())
+    return read_notebook(lessons()[LESSON]).cells
 
 
 @pytest.fixture

@@ -63,7 +63,11 @@ def lab(
     added = copies.install(path, solved)
     note(f"Added {len(added)} lessons to {path}." if added else f"Your lessons are in {path}.")
     if update:
-        note("\n".join(updates.update(path)) or "The lessons are the current edition already.")
+        line = ""
+        for line in updates.update(path):  # Each is told at once, since a full disk may come next.
+            note(line)
+        if not line:
+            note("The lessons are the current edition already.")
     elif older := updates.outdated(path):
         note(
             f"There is a newer edition of {', '.join(older)}. To move to it, and take your work "

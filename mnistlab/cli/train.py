@@ -77,8 +77,8 @@ def train(
     recipe = replace(recipe, learning_rate=recipe.rate_for(training))
     model = recipe.build(training, seed, backend)
     history = recipe.train(model, training, held_out, seed, progress=True, threads=threads)
-    if history.interrupted and not target:
-        target = unused_name(Path("interrupted.safetensors"))
+    if history.interrupted:  # A half-trained model never takes the place of another.
+        target, force = unused_name(target or Path("interrupted.safetensors")), False
     if target:
         with shared.publishing(target, force) as result:
             model.save(result)

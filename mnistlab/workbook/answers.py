@@ -6,23 +6,25 @@ from pathlib import Path
 from typing import Any
 
 from mnistlab.exercises.definition import Exercise, Function, all_exercises, find
-from mnistlab.exercises.ipynb.needs import Statement, needed_for, statements_among
-from mnistlab.exercises.ipynb.reader import read_notebook
+from mnistlab.exercises.ipynb.needs import Statement
 from mnistlab.exercises.trials.time_limit import run_with_limit
 from mnistlab.exercises.trials.trial import quietly
 from mnistlab.exercises.verdict.judge import passes
 from mnistlab.workbook.saved import SavedNotebook, copies_of
+from mnistlab.workbook.shelter import sheltered
 
 
 def recall(name: str) -> Function:
     """Your function from an earlier lesson, as saved in this folder, or else the reference."""
     exercise = find(name)
-    function, notebook = saved_answer(exercise, Path())
+    folder = Path.cwd()
+    with sheltered(folder):
+        function, notebook = _saved_answer(exercise, folder)
     if notebook:
         print(f"Going on with your {exercise.name}, from {notebook.name}.")
     elif exercise.is_private:
         print(f"Your {exercise.name} does not pass in {exercise.lesson}, and none can be borrowed.")
-    elif any(it.has_begun(exercise.name) for it in copies_of(Path(), exercise.lesson)):
+    elif any(it.has_begun(exercise.name) for it in copies_of(folder, exercise.lesson)):
         print(
             f"Borrowing the reference {exercise.name} until yours passes in {exercise.lesson}, is "
             "saved, and reads none of that lesson's data."
@@ -32,7 +34,7 @@ def recall(name: str) -> Function:
     return function
 
 
-def saved_answer(exercise: Exercise, folder: Path) -> tuple[Function, Path | None]:
+def _saved_answer(exercise: Exercise, folder: Path) -> tuple[Function, Path | None]:
     """The learner's passing answer and the notebook that holds it, or else the reference."""
     for notebook in copies_of(folder, exercise.lesson):
         if answer := passing_answer(exercise, notebook):
@@ -41,9 +43,9 @@ def saved_answer(exercise: Exercise, folder: Path) -> tuple[Function, Path | Non
 
 
 def passing_answer(exercise: Exercise, notebook: SavedNotebook) -> Function | None:
-    """The answer in this notebook, if it passes."""
+    """The answer in this notebook, if it passes. Call this only where it is `sheltered`."""
     statements = notebook.needed_for(exercise.name)
-    namespace = _run(statements, notebook.path)
+    namespace = run_statements(statements, notebook.path)
     answer: Function | None = namespace.get(exercise.name)
     if not callable(answer):
         return None
@@ -52,19 +54,14 @@ def passing_answer(exercise: Exercise, notebook: SavedNotebook) -> Function | No
     for other in (other for other in all_exercises().values() if other.name in reads):
         own = namespace.get(other.name)
         if other.lesson < exercise.lesson and own is None:
-            namespace[other.name] = saved_answer(other, notebook.path.parent)[0]
+            namespace[other.name] = _saved_answer(other, notebook.path.parent)[0]
         elif other.lesson == exercise.lesson and not (callable(own) and passes(other, own)):
             namespace[other.name] = other.reference
     return answer if passes(exercise, answer) else None
 
 
-def definitions_in(notebook: Path) -> dict[str, Any]:
-    """All of a notebook's answers, right or wrong, and what they need."""
-    statements = statements_among(read_notebook(notebook).cells)
-    return _run(needed_for(all_exercises(), statements), notebook)
-
-
-def _run(statements: list[Statement], notebook: Path) -> dict[str, Any]:
+def run_statements(statements: list[Statement], notebook: Path) -> dict[str, Any]:
+    """The names that these statements set. All but an import have the checker's time limit."""
     namespace: dict[str, Any] = {"__name__": "__main__"}
 
     def run(statement: Statement) -> None:

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,26 +14,36 @@ from mnistlab.exercises.definition import all_exercises
 from mnistlab.exercises.trials.time_limit import clock_limit
 from mnistlab.workbook.answers import passing_answer
 from mnistlab.workbook.saved import SavedNotebook
+from mnistlab.workbook.shelter import sheltered
+
+# The log has a line for each answer. Only the first two are verdicts on the code.
+PASSED, FAILED, STALLED, UNKNOWN = "passed", "failed", "stalled", "unknown"
 
 
 def main(folder: Path, log: Path, jobs: list[tuple[str, bool, str]]) -> None:
     """Begin a line of the log before each answer runs, and end it with the verdict."""
-    sys.path.append(str(folder))
-    os.chdir(log.parent)  # A file that an answer writes must not replace one of the learner's.
-    with log.open("wb", buffering=0) as lines:
+    with log.open("w", encoding="ascii") as lines, sheltered(folder):
         for name, is_built_in, file in jobs:
+            print(end=" ", file=lines, flush=True)
             notebook = SavedNotebook.read(log.with_name(file), lesson="")
-            if not is_built_in:
-                _import_teachers_modules(folder, notebook)
-            exercise = all_exercises().get(name)
-            if exercise is None or exercise.is_built_in != is_built_in:
-                lines.write(b"unknown\n")  # It was declared in the notebook itself.
-                continue
-            lines.write(b"passes: ")
-            # This ends even a calculation that Python cannot interrupt, such as 9**9**9.
-            faulthandler.dump_traceback_later(clock_limit(exercise.seconds) + 2, exit=True)
-            lines.write(f"{passing_answer(exercise, notebook) is not None}\n".encode())
+            print(_verdict(name, is_built_in, notebook, folder), file=lines, flush=True)
     os._exit(0)  # An answer may have left a thread running.
+
+
+def _verdict(name: str, is_built_in: bool, notebook: SavedNotebook, folder: Path) -> str:
+    if not is_built_in:
+        _import_teachers_modules(folder, notebook)
+    exercise = all_exercises().get(name)
+    if exercise is None or exercise.is_built_in != is_built_in:
+        return UNKNOWN  # It was declared in the notebook itself.
+    # This ends even a calculation that Python cannot interrupt, such as 9**9**9.
+    faulthandler.dump_traceback_later(clock_limit(exercise.seconds) + 2, exit=True)
+    started, computed = time.monotonic(), time.process_time()
+    if passing_answer(exercise, notebook):
+        return PASSED
+    # To run out of time by the clock and not by the processor, it must have waited this long.
+    waited = (time.monotonic() - started) - (time.process_time() - computed)
+    return STALLED if waited > clock_limit(None) / 2 else FAILED
 
 
 def _import_teachers_modules(folder: Path, notebook: SavedNotebook) -> None:

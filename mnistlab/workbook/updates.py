@@ -48,15 +48,16 @@ def update(folder: Path) -> Iterator[str]:
         for path in [*paths, solved] if solved.exists() else paths:
             try:
                 old = SavedNotebook.read(path, lesson)
-                if path == solved:
-                    if _sources(old.content) != _sources(worked.read_bytes()):
-                        yield _replace(old, worked.read_text(encoding="utf-8"))
-                elif reason := _reason_to_leave(old):
-                    yield f"Left {path.name} as it is, because {reason}."
-                elif (moved := _moved_to(old, blank, answered)) or _is_older(old, blank):
-                    yield _replace(old, nbformat.writes(merge(old, blank, moved)))
             except MnistlabError as error:
                 yield f"Left {path.name} as it is. {error}"
+                continue
+            if path == solved:
+                if _sources(old.content) != _sources(worked.read_bytes()):
+                    yield _replace(old, worked.read_text(encoding="utf-8"))
+            elif reason := _reason_to_leave(old):
+                yield f"Left {path.name} as it is, because {reason}."
+            elif (moved := _moved_to(old, blank, answered)) or _is_older(old, blank):
+                yield _replace(old, nbformat.writes(merge(old, blank, moved)))
 
 
 def _updatable(folder: Path, lesson: str) -> list[SavedNotebook]:

@@ -2,7 +2,8 @@
 
 The judging happens in another process, so an answer that crashes or never ends harms nothing.
 Each verdict is kept in the folder under a digest of the code that earned it, so an answer is
-judged again only when that code changes.
+judged again only when that code changes. A stall or a crash of the process is never kept, since
+the computer may have been to blame.
 """
 
 import hashlib
@@ -20,6 +21,7 @@ from mnistlab._files import write_text
 from mnistlab.errors import FileError
 from mnistlab.exercises.definition import Exercise
 from mnistlab.workbook import judge_process
+from mnistlab.workbook.judge_process import FAILED, PASSED, STALLED, UNKNOWN
 from mnistlab.workbook.saved import SavedNotebook
 
 KEPT = ".mnistlab-progress.json"
@@ -36,23 +38,24 @@ class Attempt:
 def verdicts(folder: Path, attempts: list[Attempt], seconds: float) -> list[bool | None]:
     """Whether each attempt passes, or None if it could not be judged within `seconds` in all."""
     digests, kept = _digests(folder, attempts), _read_kept(folder)
-    known: dict[str, bool | None] = {digest: kept[digest] for digest in digests if digest in kept}
+    known = {digest: PASSED if kept[digest] else FAILED for digest in digests if digest in kept}
     # A project's training goes last, so that it does not use up the time for quick answers.
     pairs = sorted(zip(digests, attempts, strict=True), key=lambda it: it[1].exercise.seconds or 0)
     waiting = {digest: attempt for digest, attempt in pairs if digest not in known}
     deadline = time.monotonic() + seconds
     while waiting and (found := _judge(folder, list(waiting.values()), deadline)):
-        for digest, passed in zip(list(waiting), found, strict=False):
-            known[digest] = passed
+        for digest, verdict in zip(list(waiting), found, strict=False):
+            known[digest] = verdict
             del waiting[digest]
-    judged = {digest: passed for digest, passed in known.items() if passed is not None}
+    judged = {digest: it == PASSED for digest, it in known.items() if it in (PASSED, FAILED)}
     if judged.keys() - kept.keys():
         with suppress(FileError):  # A folder that cannot be written to is only slower.
             write_text(folder / KEPT, json.dumps(judged))
-    return [known.get(digest) for digest in digests]
+    found = [known.get(digest, UNKNOWN) for digest in digests]
+    return [None if verdict == UNKNOWN else verdict == PASSED for verdict in found]
 
 
-def _judge(folder: Path, attempts: list[Attempt], deadline: float) -> list[bool | None]:
+def _judge(folder: Path, attempts: list[Attempt], deadline: float) -> list[str]:
     """The verdicts on as many of the attempts as one process gets through."""
     jobs = [(it.exercise.name, it.exercise.is_built_in, it.notebook.path.name) for it in attempts]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -72,7 +75,7 @@ def _judge(folder: Path, attempts: list[Attempt], deadline: float) -> list[bool 
             lines = log.read_text().split("\n")[:-1]
         else:  # An unfinished line is that of an answer that ended the process.
             lines = log.read_text().splitlines()
-    return [None if line == "unknown" else line.endswith("True") for line in lines]
+    return [line.strip() or STALLED for line in lines]
 
 
 def _digests(folder: Path, attempts: list[Attempt]) -> list[str]:

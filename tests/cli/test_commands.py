@@ -2,6 +2,7 @@ import json
 import os
 from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,6 +70,9 @@ def test_ctrl_c_saves_the_model(monkeypatch):
 
     monkeypatch.setattr("mnistlab.training.watcher.Watcher._record_epoch", interrupt)
     assert ml.MLP.load(facts("train --data tiny", 130)["model"]).image_shape == (28, 28)
+    Path("good.safetensors").write_text("95%")
+    saved = facts("train --data tiny --out good.safetensors --force", 130)["model"]
+    assert (saved, Path("good.safetensors").read_text()) == ("good-2.safetensors", "95%")
 
 
 @pytest.mark.parametrize(

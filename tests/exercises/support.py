@@ -12,14 +12,16 @@ import pytest
 import mnistlab as ml
 from mnistlab.exercises.definition import all_exercises
 from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.ipynb.needs import needed_for, statements_among
 from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
-from mnistlab.workbook.answers import definitions_in
+from mnistlab.workbook.answers import run_statements
 
 
 def notebook_solutions(lesson):
     """The worked notebook's functions, with references standing in for those it recalls."""
-    namespace = definitions_in(lessons()[lesson])
+    statements = statements_among(read_notebook(lessons()[lesson]).cells)
+    namespace = run_statements(needed_for(all_exercises(), statements), lessons()[lesson])
     for name, exercise in all_exercises().items():
         if exercise.lesson < lesson:
             namespace.setdefault(name, exercise.reference)

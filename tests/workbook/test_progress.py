@@ -75,6 +75,16 @@ def test_an_answer_that_crashes_or_writes_harms_nothing(folder):
     assert (folder / "notes").read_text() == "mine"
 
 
+@pytest.mark.parametrize("mishap", ["os._exit(9)", "time.sleep(7)"])
+def test_a_stall_or_a_crash_of_the_judge_is_not_kept(mishap, folder, monkeypatch):
+    unlucky = f"def ink_fraction(b):\n    if 'UNLUCKY' in os.environ: {mishap}\n    return b / 255"
+    answer(folder, "ink_fraction", f"import os, time\n{unlucky}")
+    with monkeypatch.context() as patch:
+        patch.setenv("UNLUCKY", "")
+        assert report()["passed"] == 0
+    assert report()["passed"] == 1
+
+
 def test_an_answer_that_there_is_no_time_for_is_not_called_wrong(folder):
     answer(folder, "ink_fraction", "def ink_fraction(byte): return 9**9**9")
     assert Standing.of(folder, seconds=0.5).steps[0].state == NOT_JUDGED
@@ -154,7 +164,9 @@ def test_a_folder_without_lessons_is_not_a_course_at_zero(tmp_path):
 
 
 def test_where_a_learner_left_off(folder, monkeypatch):
-    monkeypatch.setattr(verdicts, "_judge", lambda _, attempts, deadline: [True] * len(attempts))
+    monkeypatch.setattr(
+        verdicts, "_judge", lambda _, attempts, deadline: ["passed"] * len(attempts)
+    )
     assert Standing.of(folder).left_off() == Place(folder / "00_start_here.ipynb")
 
     def run_up_to(path, cell_id):

@@ -1,6 +1,8 @@
 """A first-edition folder meets an invented edition, in which much has changed."""
 
+import errno
 import json
+import os
 import re
 import shutil
 
@@ -233,6 +235,28 @@ def test_the_command_only_tells_of_a_newer_edition_until_it_is_asked(first, tmp_
     assert "Run All Above" in path.read_text("utf-8")
     assert "byte / 255" in named(read(path), "ink_fraction").source
     assert "newer" not in command("lab", tmp_path, "--copy-only").stderr
+
+
+def test_a_changed_supplied_function_does_not_take_the_place_of_an_exercise(first, tmp_path):
+    notebook = as_released(first / "06_backpropagation.ipynb")
+    [supplied] = [cell for cell in notebook.cells if "def train_network" in cell.source]
+    supplied.source += "  # My remark."
+    nbformat.write(notebook, path := tmp_path / "06_backpropagation.ipynb")
+    command("lab", tmp_path, "--copy-only", "--update")
+    assert "YOUR CODE HERE" in named(read(path), "train_network").source
+    assert "My remark." in path.read_text("utf-8")
+
+
+def test_a_full_disk_fails_the_update_and_loses_nothing(tmp_path, monkeypatch):
+    copies.install(work := unpack("learner", tmp_path))
+    before = files(work)
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    assert "No space left" in command("lab", work, "--copy-only", "--update", status=1).stderr
+    assert files(work) == before
 
 
 @pytest.mark.copies

@@ -74,7 +74,7 @@ def names_in(source: str) -> Names:
     symbols = table.get_symbols()
     inner = [symbol for symbol in _inner_symbols(table) if symbol.is_global()]
     sets = {it.get_name() for it in [*symbols, *inner] if it.is_assigned() or it.is_imported()}
-    changed = {name for node in _top_level(tree) if (name := _changed_by(node))}
+    changed = {name for node in top_level(tree) if (name := changed_by(node))}
     return Names(
         frozenset(sets | changed),
         frozenset(changed | {symbol.get_name() for symbol in symbols if symbol.is_referenced()}),
@@ -89,15 +89,15 @@ def _inner_symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
         yield from _inner_symbols(child)
 
 
-def _top_level(node: ast.AST) -> Iterator[ast.AST]:
+def top_level(node: ast.AST) -> Iterator[ast.AST]:
     """The statements that run with the cell, leaving out the bodies of its functions."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.stmt) and not isinstance(child, ast.FunctionDef):
             yield child
-            yield from _top_level(child)
+            yield from top_level(child)
 
 
-def _changed_by(statement: ast.AST) -> str | None:
+def changed_by(statement: ast.AST) -> str | None:
     """The name whose value changes in place, as in `table[key] = 1` or `table.update(more)`."""
     target: ast.expr
     match statement:

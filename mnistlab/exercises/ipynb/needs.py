@@ -2,11 +2,14 @@
 
 import ast
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from mnistlab.exercises.ipynb.code import Names, names_in, split_statements
+from mnistlab.exercises.ipynb.code import Names, changed_by, names_in, split_statements, top_level
 from mnistlab.exercises.ipynb.reader import Cell
+
+# A statement that names one of these loads, trains, checks, or reaches outside the notebook.
+_OUTSIDE = {"ml", "mnistlab", "open", "input", "get_ipython", "exec", "eval"}
 
 
 def needs(parts: Sequence[Names], wanted: Collection[int]) -> set[int]:
@@ -39,6 +42,10 @@ class Statement:
 
 def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> list[Statement]:
     """The statements that set these names and whatever those read, in the notebook's order."""
+    # `np.sort(scores)` looks like `scores.sort()`, but it changes nothing that an answer reads.
+    imports = (it.names.sets for it in statements if it.source.startswith("import "))
+    modules = frozenset().union(*imports)
+    statements = [it for it in statements if it.names.only_imports or it.names.sets - modules]
     parts = [statement.names for statement in statements]
     # There is no telling which names `from math import *` sets.
     needed = {position for position, it in enumerate(statements) if it.source.endswith("import *")}
@@ -54,11 +61,25 @@ def statements_among(cells: Iterable[Cell]) -> list[Statement]:
 
 @lru_cache(maxsize=1024)
 def statements_of(source: str) -> list[Statement]:
-    """A cell's statements, but for those that call on mnistlab to load, train, check or borrow."""
+    """A cell's imports and definitions, and those of its statements that only make values."""
     statements = []
     for node, text in split_statements(source):
-        names = names_in(text)
-        defines = isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
-        if defines or not names.reads & {"ml", "mnistlab"}:
+        names, inside = names_in(text), [*top_level(ast.Module([node], []))]
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
             statements.append(Statement(text, names))
+        elif not (names.reads & _OUTSIDE or any(map(_does_more, inside))):
+            # What a loop leaves in its variable is no constant, though a mistyped name may read it.
+            targets = [ast.unparse(it.target) for it in inside if isinstance(it, ast.For)]
+            variables = {name for target in targets for name in names_in(target).reads}
+            statements.append(Statement(text, replace(names, sets=names.sets - variables)))
     return statements
+
+
+def _does_more(statement: ast.AST) -> bool:
+    """Whether a statement is there for some effect other than making or printing a value."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("print"))):
+            return False
+        case ast.Expr(ast.Call()):
+            return not changed_by(statement)
+    return isinstance(statement, ast.With)

@@ -6,7 +6,9 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
+  - beautifulsoup4>=4.12
   - click>=8.2
+  - executing>=2.1
   - ipykernel>=6.17
   - ipywidgets>=7.7
   - jinja2>=3.1
@@ -19,6 +21,7 @@ dependencies:
   - pooch>=1.8.2
   - psutil>=5.9
   - python-isal>=1.7
+  - pure_eval>=0.2.2
   - requests>=2.32
   - safetensors>=0.5
   - threadpoolctl>=3.5

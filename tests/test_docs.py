@@ -77,5 +77,6 @@ def test_every_flag_is_documented_with_its_own_command(name):
 @pytest.mark.parametrize("file", ["environment.yml", "environment-gpu.yml"])
 def test_the_conda_environments_have_every_dependency(file):
     text = text_of(file).replace("matplotlib-base", "matplotlib").replace("python-isal", "isal")
+    text = text.replace("pure_eval", "pure-eval")
     wanted = tomllib.loads(text_of("pyproject.toml"))["project"]["dependencies"]
     assert [it for it in wanted if f"- {it.partition(';')[0]}\n" not in text] == []

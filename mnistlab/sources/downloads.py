@@ -3,18 +3,21 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pooch
 from requests import exceptions
 from tqdm import tqdm
 
-from mnistlab._files import as_path, replacing, try_writing_in
+from mnistlab._files import as_path, put_in_place, scratch_beside, try_writing_in
 from mnistlab._limits import limits
-from mnistlab.errors import FileError
+from mnistlab.errors import DataError, FileError
 from mnistlab.idx.signatures import impostor
 from mnistlab.sources.catalogue import Published
 
 TIMEOUT_SECONDS = 30.0
+
+pooch.get_logger().setLevel("WARNING")  # It would name the scratch folder; the bar says enough.
 
 
 def cache_folders() -> list[Path]:
@@ -36,46 +39,42 @@ def first_writable(folders: list[Path]) -> Path:
 def fetch(dataset: Published, cache: Path | None = None) -> list[Path]:
     """The paths of the dataset's files, after downloading any that are missing or damaged."""
     folders = [root / dataset.folder for root in ([cache] if cache else cache_folders())]
-    paths = []
-    for name, checksum in dataset.files.items():
-        cached = (folder / name for folder in folders if _is_sound(folder / name, checksum))
-        paths.append(next(cached, None) or _download(dataset, first_writable(folders) / name))
-    return paths
+    return [_fetch_file(dataset, name, folders) for name in dataset.files]
 
 
-def _is_sound(path: Path, checksum: str) -> bool:
-    algorithm, _, digest = checksum.partition(":")
-    try:
-        return bool(pooch.file_hash(path, algorithm) == digest)
-    except OSError:
-        return False
-
-
-def _download(dataset: Published, target: Path) -> Path:
-    failures = []
-    for mirror in dataset.mirrors:
+def _fetch_file(dataset: Published, name: str, folders: list[Path]) -> Path:
+    checksum, failures = dataset.files[name], []
+    for folder in folders:
+        if _is_cached(folder / name, checksum):
+            return folder / name
+    target = first_writable(folders) / name
+    for address in (mirror + name for mirror in dataset.mirrors):
         try:
-            # Each process has its own scratch file, so several can fetch at once.
-            with replacing(target) as scratch:
-                _receive(mirror + target.name, scratch, dataset.files[target.name], target.name)
-            return target
+            # pooch would leave a killed download behind for good, and a scratch folder is swept.
+            with scratch_beside(target) as scratch:
+                try:
+                    fetched = pooch.retrieve(address, checksum, name, scratch, downloader=_download)
+                except (exceptions.RequestException, ValueError) as error:
+                    failures.append(f"\n  {address}: {_reason(error)}")
+                    continue
+                put_in_place(Path(fetched), target)
         except FileError:
             # Another process may have finished first. Windows protects a file that is being read.
-            if _is_sound(target, dataset.files[target.name]):
-                return target
-            raise
-        except _MirrorError as failure:
-            failures.append(f"\n  {mirror}{target.name}: {failure}")
+            if not _is_cached(target, checksum):
+                raise
+        return target
     if target.exists():
         failures.append(f"\n  {target}: it is there, but its checksum is wrong")
     raise FileError(
-        f"Could not get {target.name}:{''.join(failures)}\nTo do it by hand, put "
+        f"Could not get {name}:{''.join(failures)}\nTo do it by hand, put "
         f"{', '.join(dataset.files)} in {target.parent}, or load the folder that holds them."
     )
 
 
-class _MirrorError(Exception):
-    """One mirror did not deliver."""
+def _is_cached(path: Path, checksum: str) -> bool:
+    with suppress(OSError):
+        return bool(pooch.core.download_action(path, checksum)[0] == "fetch")
+    return False
 
 
 class _Bar(tqdm):
@@ -88,27 +87,28 @@ class _Bar(tqdm):
         return True
 
 
-def _receive(address: str, scratch: Path, checksum: str, name: str) -> None:
-    try:
-        with _Bar(desc=name, unit="B", unit_scale=True, leave=False) as bar:
-            download = pooch.HTTPDownloader(bar, chunk_size=2**16, timeout=TIMEOUT_SECONDS)
-            download(address, str(scratch), None)
-    except exceptions.SSLError:
-        raise _MirrorError(
-            "its certificate could not be verified. Install root certificates: run 'pip install "
-            "--upgrade certifi', or point REQUESTS_CA_BUNDLE at your organisation's own"
-        ) from None
-    except exceptions.HTTPError as error:
-        raise _MirrorError(str(error).partition(" for url")[0]) from None
-    except exceptions.ChunkedEncodingError:
-        raise _MirrorError("the download was cut short") from None
-    except (exceptions.RequestException, ValueError) as error:
-        silent = "timed out" in str(error)
-        reason = f"silent for {TIMEOUT_SECONDS:g} s" if silent else "no connection could be made"
-        raise _MirrorError(reason) from None
-    if not _is_sound(scratch, checksum):
-        with scratch.open("rb") as file:
-            cause = (
-                impostor(file.read(512)) or "has the wrong checksum: it is cut short or changed."
+def _download(address: str, file: str, caller: Any) -> None:
+    with _Bar(desc=address.rpartition("/")[2], unit="B", unit_scale=True, leave=False) as bar:
+        pooch.HTTPDownloader(bar, chunk_size=2**16, timeout=TIMEOUT_SECONDS)(address, file, caller)
+    with open(file, "rb") as received:
+        if cause := impostor(received.read(512)):
+            raise DataError(f"what came {cause}")
+
+
+def _reason(error: Exception) -> str:
+    """Why a mirror did not deliver."""
+    match error:
+        case exceptions.SSLError():
+            return (
+                "its certificate could not be verified. Install root certificates: run 'pip "
+                "install --upgrade certifi', or point REQUESTS_CA_BUNDLE at your organisation's own"
             )
-        raise _MirrorError(f"what came {cause}")
+        case exceptions.HTTPError() | DataError():
+            return str(error).partition(" for url")[0]
+        case exceptions.ChunkedEncodingError():
+            return "the download was cut short"
+        case exceptions.RequestException() if "timed out" in str(error):
+            return f"silent for {TIMEOUT_SECONDS:g} s"
+        case exceptions.RequestException():
+            return "no connection could be made"
+    return "what came has the wrong checksum: it is cut short or changed."

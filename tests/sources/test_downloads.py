@@ -140,7 +140,8 @@ def test_a_killed_download_leaves_a_sound_cache(server, tmp_path):
     process.kill()
     process.wait()
     [leftover] = (tmp_path / "cache" / "kmnist").iterdir()
-    os.utime(leftover, (0, 0))
+    for path in (leftover, *leftover.iterdir()):
+        os.utime(path, (0, 0))
     downloads.fetch(publish(server, "good"))
     assert cached(tmp_path) == FILES
 

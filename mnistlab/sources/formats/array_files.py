@@ -76,7 +76,7 @@ def header_of(entry: Entry) -> Header:
     """The type and shape of the array in an IDX or .npy file."""
     with entry.open() as stream:
         is_npy = stream.head.startswith(npy.SIGNATURE)
-        return npy.read_npy_header(stream)[0] if is_npy else read_header(stream)
+        return npy.read_npy_header(stream) if is_npy else read_header(stream)
 
 
 def _is_unread_form(entry: Entry) -> bool:
@@ -152,7 +152,7 @@ def _read(file: _File) -> np.ndarray:
     def read_copy(entry: Entry) -> np.ndarray:
         with entry.open() as stream:
             is_npy = stream.head.startswith(npy.SIGNATURE)
-            array = npy.read_npy(stream) if is_npy else read_idx(stream)
+            array = npy.read_npy(entry) if is_npy else read_idx(stream)
         return as_images(array) if file.role == "images" else class_column(array)
 
     array = read_copy(file.entry)

@@ -20,7 +20,7 @@ def read_class_names(entry: Entry) -> tuple[str, ...]:
     with entry.open() as stream:
         try:
             as_json = entry.suffix == ".json"
-            names = json.loads(stream.readall()) if as_json else read_npy(stream).tolist()
+            names = json.loads(stream.readall()) if as_json else read_npy(entry).tolist()
             if isinstance(names, list) and all(isinstance(name, str | int) for name in names):
                 return as_class_names(names)
             return as_class_names(names if isinstance(names, dict) else None)

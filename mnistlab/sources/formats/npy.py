@@ -1,7 +1,10 @@
 """numpy's own array files, as found inside an .npz. Pickles are refused."""
 
-import tokenize
+import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tokenize import TokenError
 
 import numpy as np
 from numpy.lib import format as npy_format
@@ -10,52 +13,50 @@ from mnistlab._limits import limits
 from mnistlab.errors import DataError, MnistlabError
 from mnistlab.idx import Header
 from mnistlab.idx.streams import Stream
+from mnistlab.sources.formats.entries import Entry
 
 SIGNATURE = b"\x93NUMPY"
 
 
-def read_npy_header(stream: Stream) -> tuple[Header, bool]:
-    """The array's type and shape, and whether it is stored with its first index fastest."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            if npy_format.read_magic(stream) == (1, 0):
-                shape, fortran_order, dtype = npy_format.read_array_header_1_0(stream)
-            else:
-                shape, fortran_order, dtype = npy_format.read_array_header_2_0(stream)
-    except MnistlabError:
-        raise
-    except (ValueError, TypeError, SyntaxError, IndexError, tokenize.TokenError) as error:
-        raise DataError(f"{stream.name} has a damaged header ({error}). Save it again.") from None
+def read_npy_header(stream: Stream) -> Header:
+    """The array's type and shape."""
+    with _explaining(stream.name):
+        if npy_format.read_magic(stream) == (1, 0):
+            shape, _, dtype = npy_format.read_array_header_1_0(stream)
+        else:
+            shape, _, dtype = npy_format.read_array_header_2_0(stream)
     if dtype.hasobject:
         raise DataError(
             f"{stream.name} holds Python objects, which numpy stores as a pickle. Pickles are not "
             "opened, because loading one can run any code. Save arrays of numbers instead."
         )
-    return Header(dtype, shape), fortran_order
+    return Header(dtype, shape)
 
 
-def read_npy(stream: Stream) -> np.ndarray:
+def read_npy(entry: Entry) -> np.ndarray:
     """The array, if the file holds exactly what its header promises."""
-    header, fortran_order = read_npy_header(stream)
-    limits.enforce("unpacked_bytes", header.body_size, stream.name)
+    with entry.open() as stream:
+        header = read_npy_header(stream)
+    limits.enforce("unpacked_bytes", header.body_size, entry.name)
+    with entry.open() as stream, _explaining(entry.name):
+        if header.body_size > stream.largest_size:
+            raise ValueError(f"its header promises {header}, more than the file can hold")
+        array: np.ndarray = npy_format.read_array(stream, allow_pickle=False)
+        if stream.read(1):
+            raise ValueError(f"more follows than the {header} that its header promises")
+        # numpy would hand Python such text unchecked, and Python would fail on it later.
+        letters = array.tobytes() if array.dtype.kind == "U" else b""
+        if (np.frombuffer(letters, array.dtype.byteorder + "u4") > sys.maxunicode).any():
+            raise ValueError("its text is not Unicode")
+    return array
+
+
+@contextmanager
+def _explaining(name: str) -> Iterator[None]:
     try:
-        body, found = stream.read_promised(header.body_size)
-        found += len(stream.read(1))
-        if found == header.body_size:
-            # numpy would hand Python such text unchecked, and Python would fail on it later.
-            if (
-                header.dtype.kind == "U"
-                and (body.view(header.dtype.str[0] + "u4") > 0x10FFFF).any()
-            ):
-                raise DataError(f"{stream.name} is damaged: its text is not Unicode.")
-            return body.view(header.dtype).reshape(
-                header.shape, order="F" if fortran_order else "C"
-            )
+        with warnings.catch_warnings(action="ignore"):
+            yield
     except MnistlabError:
         raise
-    except (ValueError, TypeError, OverflowError):
-        raise DataError(f"{stream.name} describes an array that cannot exist: {header}.") from None
-    raise DataError(
-        f"{stream.name} is damaged: its header ({header}) promises {header.body_size:,} bytes, but "
-        f"{'more' if found > header.body_size else f'only {found:,}'} follow. Copy it again."
-    )
+    except (ValueError, TypeError, SyntaxError, IndexError, OverflowError, TokenError) as error:
+        raise DataError(f"{name} is damaged: {error}. Save or copy it again.") from None

@@ -179,7 +179,7 @@ def test_bad_arguments_are_explained(course, inbox):
     path_of(course, "release").unlink()
     assert "not been released" in complaint("grade", course, "04", "--submissions", inbox)
     path_of(course, "source").write_text("{")
-    assert "Cannot read the notebook" in complaint("release", course, "04")
+    assert "cannot be read as a notebook" in complaint("release", course, "04")
     (course / "gradebook.db").write_text("not a database" * 100)
     assert "Cannot use the gradebook" in complaint("release", course, "03")
     assert not (course / "reports").exists()

@@ -53,6 +53,11 @@ def test_a_crash_is_explained_with_the_real_values(body, facts, rule):
     assert (rows["line 2"].split("\n")[0], "Error: " in rows["yours"]) == (body, True)
 
 
+def test_no_value_is_shown_that_a_second_call_would_make_up():
+    result = check("linear_backward(x, w, g)", "a = [x, g]; return a.pop() @ w")
+    assert result.explanation.split("\n")[1].startswith("`w` is (4, 3). For a matrix product")
+
+
 def test_a_crash_is_explained_without_its_source():
     namespace = {}
     exec("def linear(x, w, b): return w.T @ w.T", namespace)

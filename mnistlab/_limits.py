@@ -43,12 +43,13 @@ limits = Limits()
 
 
 @contextmanager
-def enough_memory(owner: str) -> Iterator[None]:
+def enough_memory(owner: str, remedy: str = "use less data") -> Iterator[None]:
     """Turn running out of memory into an error that says who needed it."""
     try:
         yield
-    except MemoryError:
+    except MemoryError as error:
+        if type(error).__module__.startswith("cupy"):
+            remedy += ". It is the GPU that is full, so the numpy backend (--backend numpy) may do"
         raise LimitError(
-            f"There is not enough memory for {owner}. Close other programs or use less of it; "
-            "open_idx reads part of an uncompressed IDX file without loading the rest."
+            f"There is not enough memory for {owner}. Close other programs, or {remedy}."
         ) from None

@@ -15,7 +15,7 @@ from mnistlab.data.splits import SPLITS
 from mnistlab.errors import FileError, SettingError
 from mnistlab.idx.header import starts_like_idx
 from mnistlab.idx.streams import unwrap
-from mnistlab.sources.formats.writers import WRITERS, has_names
+from mnistlab.sources.formats.writers import WRITERS
 
 _COMPRESSION = r"(\.gz|\.xz|\.bz2)"
 # What the end of a target's name promises. Any other name suits an IDX file or a folder.
@@ -58,6 +58,8 @@ def convert(
     )
     form = form or promised or "idx"
     is_single = form in ("idx", "npy") and _is_idx_file(source)
+    if is_single and (split or any(loading.values())):
+        raise SettingError(f"{source} is one array, so the options for a dataset do not apply.")
     is_folder = form in ("idx", "pictures") and not is_single
     is_packed = re.search(f"{_COMPRESSION}$", target.lower())
     is_writable = (is_single or form in WRITERS) and not (
@@ -85,8 +87,6 @@ def convert(
         with shared.publishing(path, force) as result:
             WRITERS[form](data, result.scratch)
         path = result.path
-    if form == "csv" and has_names(data):
-        shared.note("A CSV file cannot hold the list of class names, so it has their numbers.")
     counts = {name: len(dataset) for name, dataset in data.items()}
     written = " and ".join(f"{count:,} {name} images" for name, count in counts.items())
     facts = {"target": str(path), "format": form, "examples": counts}

@@ -79,9 +79,10 @@ def _idx_file(path: str, layers: tuple[str, ...], index: int | None, findings: _
 
 
 def _dataset(path: str, index: int | None, loading: dict[str, Any], findings: _Findings) -> None:
+    prepare = loading.pop("prepare")
     with planning(path, **loading) as plan:
         _plan(plan, findings)
-        data = read_plan(plan)
+        data = read_plan(plan, prepare)
     findings.add(data.plan_summary, plan_summary=data.plan_summary)
     findings.add(f"Classes: {', '.join(data.class_names)}", class_names=data.class_names)
     for split, dataset in data.items():

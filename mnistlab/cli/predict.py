@@ -12,8 +12,8 @@ import numpy as np
 import mnistlab as ml
 from mnistlab._files import as_path, write_text
 from mnistlab.cli import shared
-from mnistlab.errors import DataError
-from mnistlab.handwriting.model_input import images_in, preparation_for
+from mnistlab.errors import DataError, SettingError
+from mnistlab.nn.likeness import UnlikeImagesWarning
 from mnistlab.sources.loader import load_images
 from mnistlab.training.recipes import Recipe
 
@@ -27,6 +27,7 @@ _GUESSES = 3
 @click.argument("pictures", metavar="PICTURE...|DATA", nargs=-1, required=True)
 @click.option("--model", "model_file", metavar="FILE", help="By default one is trained and kept.")
 @click.option("--out", metavar="FILE", help="Write the predictions here, as CSV.")
+@click.option("--anyway", is_flag=True, help="Go on with images unlike those that it learned from.")
 @shared.loading_options
 @shared.force_option
 @shared.json_option
@@ -34,6 +35,7 @@ def predict(
     pictures: tuple[str, ...],
     model_file: str | None,
     out: str | None,
+    anyway: bool,
     force: bool,
     as_json: bool,
     **loading: Any,
@@ -42,19 +44,25 @@ def predict(
 
     Given a file of images instead, such as Kaggle's test.csv, write a CSV with a label for each.
     """
+    from mnistlab.handwriting.model_input import preparation_for
+
     target = shared.claim(out, force) if out else None
     model = ml.MLP.load(model_file) if model_file else None
+    wants_digits = model is None or preparation_for(model) == "digit"
     if len(pictures) == 1 and _is_data(pictures[0]):
-        loading["prepare"] |= model is None or preparation_for(model) == "digit"
-        images = load_images(pictures[0], **loading)
+        images = load_images(pictures[0], prepare_pictures=wants_digits, **loading)
         shared.note(images.plan_summary)
         model = model or _kept_model()
-        names = [model.class_names[label] for label in model.predict(images)]
+        labels = _probabilities(model, images.dataset, pictures[0], anyway).argmax(axis=1)
+        names = [model.class_names[label] for label in labels]
         results = [{"picture": pictures[0], "ids": images.ids, "predictions": names}]
         table = _csv(images.id_title, list(zip(images.ids, names, strict=True)))
         text = "" if target else table.removesuffix("\n")
     else:
-        results, text = _read_pictures(pictures, model)
+        if loading["select"] or loading["label_column"]:
+            raise SettingError("--select and --label-column are for a dataset, not for pictures.")
+        prepare = wants_digits or loading["prepare"]
+        results, text = _read_pictures(pictures, model, prepare, loading["pixel_range"], anyway)
         table = _csv("Picture", [(r["picture"], r.get("prediction", "")) for r in results])
 
     if as_json or text:
@@ -85,27 +93,39 @@ def _is_data(source: str) -> bool:
     return False
 
 
+def _probabilities(model: ml.MLP, images: ml.Dataset, name: str, anyway: bool) -> np.ndarray:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always" if anyway else "error", UnlikeImagesWarning)
+            return model.predict_proba(images)
+    except UnlikeImagesWarning as cause:
+        raise DataError(f"{name}: {cause} To read them as they are, pass --anyway.") from None
+
+
 def _read_pictures(
-    pictures: Sequence[str], model: ml.MLP | None
+    pictures: Sequence[str], model: ml.MLP | None, prepare: bool, pixel_range: Any, anyway: bool
 ) -> tuple[list[dict[str, Any]], str]:
     """A result for each picture, and the text that shows them."""
-    from mnistlab.handwriting.prepare import prepare_digits
+    from mnistlab.handwriting.model_input import as_stored_for
 
     results: list[dict[str, Any]] = []
     paragraphs = []
     for picture in pictures:
         try:
             with warnings.catch_warnings(record=True, action="always") as doubts:
-                images = images_in(picture, model) if model else prepare_digits(picture)
+                if model and not prepare:
+                    images, ends = as_stored_for(model, picture), pixel_range
+                else:
+                    images, ends = ml.prepare_digits(picture), (0, 255)
+                model = model or _kept_model()
+                with warnings.catch_warnings(action="ignore"):  # No new model will take a range.
+                    data = ml.Dataset(images, [0] * len(images), pixel_range=ends)
+                probabilities = _probabilities(model, data, picture, anyway)
         except ml.MnistlabError as error:  # One bad picture should not cost the others.
             shared.note(f"Error: {error}")
             results.append({"picture": picture, "error": str(error)})
             continue
-        model = model or _kept_model()
-        with warnings.catch_warnings(record=True, action="always") as unlike:
-            probabilities = model.predict_proba(images)
         messages = [str(doubt.message) for doubt in doubts]
-        messages += [f"{picture}: {doubt.message}" for doubt in unlike]
         for message in messages:
             shared.note(f"Warning: {message}")
 

@@ -16,7 +16,7 @@ from mnistlab._files import as_path, keep_both, put_in_place, scratch_beside, tr
 from mnistlab.backend import BACKENDS
 from mnistlab.data import Splits
 from mnistlab.errors import FileError
-from mnistlab.sources import load
+from mnistlab.sources.loader import planning, read_plan
 
 if TYPE_CHECKING:
     from mnistlab.workbook.colab import Origin
@@ -27,9 +27,6 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Report as JS
 force_option = click.option("--force", is_flag=True, help="Replace what is already there.")
 backend_option = click.option(
     "--backend", type=click.Choice(BACKENDS), default="auto", help="auto uses a GPU if it can."
-)
-data_option = click.option(
-    "--data", "source", default="mnist", metavar="NAME|PATH", help="A dataset [default: mnist]."
 )
 
 
@@ -61,7 +58,7 @@ def loading_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--pixel-range", type=float, nargs=2, metavar="LOW HIGH", help="What become 0 and 1."
         ),
-        click.option("--prepare", is_flag=True, help="Make each picture a 28 x 28 digit."),
+        click.option("--prepare", is_flag=True, help="Make each image a 28 x 28 digit."),
         click.option(
             "--label-column", type=click.Choice(["first", "last"]), help="Of a CSV or a path."
         ),
@@ -71,9 +68,12 @@ def loading_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def load_data(source: str, **loading: Any) -> Splits:
+def load_data(
+    source: str, prepare: bool = False, prepare_pictures: bool = False, **loading: Any
+) -> Splits:
     """Load a dataset, and tell the user what was decided about its files."""
-    data = load(source, **loading)
+    with planning(source, **loading) as plan:
+        data = read_plan(plan, prepare, prepare_pictures)
     note(data.plan_summary)
     return data
 

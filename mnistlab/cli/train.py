@@ -1,5 +1,6 @@
 """`mnistlab train` and `mnistlab evaluate`."""
 
+import string
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import mnistlab as ml
 from mnistlab._files import unused_name
 from mnistlab.backend import get_backend
 from mnistlab.cli import shared
+from mnistlab.errors import SettingError
 from mnistlab.nn.layers import ACTIVATIONS
 from mnistlab.training.recipes import RECIPES, Recipe
 from mnistlab.training.settings import OPTIMIZERS
@@ -27,7 +29,7 @@ def _sizes(context: click.Context, option: click.Parameter, text: str | None) ->
 
 
 @click.command()
-@shared.data_option
+@click.option("--data", "source", default="mnist", metavar="NAME|PATH", help="[default: mnist]")
 @click.option("--recipe", "recipe_name", type=click.Choice(list(RECIPES)), default="quick")
 @shared.backend_option
 @click.option("--seed", type=click.IntRange(0), default=0)
@@ -111,15 +113,20 @@ def _overridden(recipe: Recipe, flags: dict[str, Any], distort: bool | None) -> 
 
 @click.command()
 @click.argument("model_file", metavar="MODEL")
-@shared.data_option
+@click.option("--data", "source", metavar="NAME|PATH", help="[default: mnist, if it fits]")
 @shared.backend_option
 @shared.loading_options
 @shared.json_option
-def evaluate(model_file: str, source: str, backend: str, as_json: bool, **loading: Any) -> None:
+def evaluate(
+    model_file: str, source: str | None, backend: str, as_json: bool, **loading: Any
+) -> None:
     """Score a saved model on a dataset's test split, or else its validation or only split."""
     model = ml.MLP.load(model_file, backend)
-    loading["prepare"] |= model.preparation == "digit"
-    data = shared.load_data(source, **loading)
+    if not source and not _reads_digits(model):
+        raise SettingError(f"{model_file} is no model of digits. Name a dataset with --data.")
+    data = shared.load_data(
+        source or "mnist", prepare_pictures=model.preparation == "digit", **loading
+    )
     split = next(name for name in ("test", "validation", "train") if name in data)
     result = ml.evaluate(model, data[split])
     classes = np.arange(len(result.class_names))
@@ -141,3 +148,9 @@ def evaluate(model_file: str, source: str, backend: str, as_json: bool, **loadin
         *(f"{share:9.2%}  {name}" for name, share in result.per_class.items()),
     ]
     shared.report(as_json, facts, "\n".join(lines))
+
+
+def _reads_digits(model: ml.MLP) -> bool:
+    from mnistlab.handwriting.model_input import preparation_for
+
+    return model.class_names == tuple(string.digits) and preparation_for(model) == "digit"

@@ -29,6 +29,8 @@ def as_images(images: Any, pad: bool = False) -> np.ndarray:
 def image_shape(shape: tuple[int, ...], dtype: np.dtype) -> tuple[int, ...]:
     """The (count, height, width) of grey images stored in `shape`. Flat rows must be square."""
     sides = shape[1:]
+    if len(sides) == 2 and 1 in sides and max(sides) >= 64 and is_square(max(sides)):
+        sides = (max(sides),)  # A column vector, such as (784, 1), is a flat image too.
     if len(sides) == 1 and sides[0] > 1 and is_square(sides[0]):
         sides = (math.isqrt(sides[0]),) * 2
     elif len(sides) == 3 and 1 in (sides[0], sides[2]):

@@ -6,6 +6,7 @@ from pathlib import Path
 from mnistlab._checks import require_choice
 from mnistlab.data.dataset import Dataset
 from mnistlab.data.splits import Splits
+from mnistlab.idx import read_idx
 
 FOLDER = Path(__file__).parent / "mnist"
 CREDIT = "MNIST: LeCun, Cortes and Burges, from NIST's data. CC BY-SA 3.0."
@@ -28,7 +29,8 @@ def load_mnist() -> Splits:
     """MNIST's training and test splits."""
 
     def read(split: str) -> Dataset:
-        return Dataset.from_idx(mnist_file(f"{split}-images"), mnist_file(f"{split}-labels"))
+        images, labels = (read_idx(mnist_file(f"{split}-{it}")) for it in ("images", "labels"))
+        return Dataset(images, labels, pixel_range=(0, 255))
 
     with ThreadPoolExecutor() as pool:  # Unpacking releases Python's lock, so the two overlap.
         train, test = pool.map(read, ["train", "test"])

@@ -10,7 +10,7 @@ from mnistlab._checks import require_index, require_whole
 from mnistlab.backend import Array, Backend, get_backend
 from mnistlab.data.arrays import Scale, as_features, as_images, is_square, separate_labels
 from mnistlab.data.labels import class_column, label_column, number_labels
-from mnistlab.data.ranges import PixelRange, choose_range
+from mnistlab.data.ranges import PixelRange, as_range, checked_range, extremes, find_range
 from mnistlab.errors import DataError, OutOfRangeError, SettingError
 from mnistlab.idx import Header, open_idx, read_idx
 from mnistlab.idx.streams import Source, name_of
@@ -32,9 +32,10 @@ class Dataset:
     zeros to the right and below.
 
     `ids` are the examples' positions in the original data, and follow them through every split
-    and shuffle. `pixel_range` is the (low, high) that become 0 and 1, and is found from the
-    pixels unless it is given. `preparation` says how picture files became the images: "grey" if
-    they were read as they are, "digit" if by `prepare_digit`, and "" if there were no pictures.
+    and shuffle. `pixel_range` is the (low, high) that become 0 and 1. One that you give is
+    `range_is_declared`, and every model honours it. Otherwise it is found from the pixels, and only
+    a new model takes it. `preparation` says how picture files became the images: "grey" if they
+    were read as they are, "digit" if by `prepare_digit`, and "" if there were no pictures.
     """
 
     preparation = ""
@@ -52,26 +53,35 @@ class Dataset:
             images, labels = separate_labels(images, labels)
         self._images = as_images(images, pad)
         self.labels, self.class_names = number_labels(labels, class_names)
-        if len(self.images) != len(self.labels):
-            raise DataError(
-                f"There are {len(self.images):,} images but {len(self.labels):,} labels. "
-                "Each image needs exactly one."
-            )
-        self.ids = np.arange(len(self.labels))
-        self.pixel_range = choose_range([self.images], pixel_range)
+        self.ids = np.arange(len(self))
+        if pixel_range is None:
+            self._pixel_range, self.range_is_declared = find_range([self.images]), False
+        else:
+            self.pixel_range = checked_range(self.images, pixel_range)
+
+    @property
+    def pixel_range(self) -> PixelRange:
+        """The stored values that become 0 and 1."""
+        return self._pixel_range
+
+    @pixel_range.setter
+    def pixel_range(self, ends: PixelRange) -> None:
+        self._pixel_range, self.range_is_declared = as_range("pixel_range", ends), True
 
     @property
     def images(self) -> np.ndarray:
-        """The pixels as stored."""
+        """The pixels as stored. Any that you put in their place are read in the same range."""
         return self._images
 
     @images.setter
-    def images(self, images: np.ndarray) -> None:
-        # After `data.images = data.images / 255`, the old range would scale them a second time.
-        images = np.asarray(images)
-        if images.dtype.kind == "f" or images.dtype != getattr(self, "_images", np.empty(0)).dtype:
-            self.pixel_range = choose_range([images])
-        self._images = images
+    def images(self, images: Any) -> None:
+        images, (low, high) = as_images(images), self.pixel_range
+        if images.size and high > 2 and 0 < max(map(abs, extremes(images))) <= 1:
+            raise DataError(
+                f"These pixels lie within 0..1, but the dataset's range is {low:g}..{high:g}, and "
+                "it scales them itself. If they are scaled, set data.pixel_range = (0, 1) first."
+            )
+        self.pixel_range, self._images = checked_range(images, (low, high)), images
 
     @classmethod
     def from_idx(cls, images_source: Source, labels_source: Source) -> Self:
@@ -82,6 +92,11 @@ class Dataset:
         return cls(images, class_column(labels))
 
     def __len__(self) -> int:
+        if len(self.images) != len(self.labels):
+            raise DataError(
+                f"There are {len(self.images):,} images but {len(self.labels):,} labels. "
+                "Each image needs exactly one."
+            )
         return len(self.labels)
 
     @overload

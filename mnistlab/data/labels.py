@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,13 @@ _NUMERAL = re.compile(r"(\d{1,9})(\.0*)?")
 
 def number_labels(labels: Any, class_names: Any = None) -> tuple[np.ndarray, tuple[str, ...]]:
     """Return an int64 class for each label, and the classes' names in order."""
-    given = to_host(labels)
+    given = _without_last_axis(to_host(labels))
     column = label_column(given)
     names = None if class_names is None else as_class_names(class_names)
+    # Numerals count the classes, unless some classes have numerals for their names.
+    is_text = given.size > 0 and isinstance(given.flat[0], str | bytes)
+    if is_text and misplaced_numerals(names or ()):
+        column = np.strings.strip(given.astype(str))
     if column.dtype.kind == "U":
         column, names = _number_names(column, names)
     classes = int(column.max(initial=-1)) + 1
@@ -40,10 +44,9 @@ def number_labels(labels: Any, class_names: Any = None) -> tuple[np.ndarray, tup
 
 def label_column(array: np.ndarray) -> np.ndarray:
     """Return labels as (count,): int64 for numbers, numerals and one-hot rows, or else text."""
+    array = _without_last_axis(array)
     if _is_one_hot(array):
         array = array.argmax(axis=1)
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
     if array.ndim != 1 or array.dtype.kind not in "biufOSUT":
         raise DataError(
             f"Labels must be one number, name or one-hot row for each image, not {array.dtype} of "
@@ -67,6 +70,11 @@ def class_column(array: np.ndarray) -> np.ndarray:
     """QMNIST's labels are a table about each digit, with the class in its first column."""
     is_table = array.shape[1:] == (8,) and array.dtype == np.int32 and not _is_one_hot(array)
     return array[:, 0] if is_table else array
+
+
+def _without_last_axis(array: np.ndarray) -> np.ndarray:
+    """Labels as a column, (count, 1), or one-hot column vectors, (count, classes, 1)."""
+    return array[..., 0] if array.ndim > 1 and array.shape[-1] == 1 else array
 
 
 def _is_one_hot(array: np.ndarray) -> bool:
@@ -108,6 +116,11 @@ def _number_names(
     places = {name: place for place, name in enumerate(names)}
     numbers = [places.get(text, places[usual[spelling_key(text)]]) for text in spellings.tolist()]
     return np.array(numbers, dtype=np.int64)[which], names
+
+
+def misplaced_numerals(names: Sequence[str]) -> bool:
+    """Whether a number could mean either a class's name or another class's place."""
+    return any(name.isdecimal() and int(name) != place for place, name in enumerate(names))
 
 
 def spelling_key(name: str) -> str:

@@ -11,6 +11,8 @@ from mnistlab.errors import DataError, SettingError
 
 PixelRange = tuple[float, float]
 
+BYTES = (0.0, 255.0)
+
 
 def as_range(name: str, value: Any) -> PixelRange:
     """Return a setting as (low, high), or refuse it."""
@@ -23,29 +25,34 @@ def as_range(name: str, value: Any) -> PixelRange:
     return low, high
 
 
-def choose_range(arrays: Sequence[np.ndarray], given: Any = None) -> PixelRange:
-    """The range of images that belong together: `given` if it fits them, or else one found.
+def checked_range(images: np.ndarray, given: Any) -> PixelRange:
+    """The range that was given for `images`. Noise may take them outside it, but not by far."""
+    low, high = as_range("pixel_range", given)
+    least, most = extremes(images) if images.size else (low, high)
+    if least < low - 8 * (high - low) or most > high + 8 * (high - low):
+        raise DataError(
+            f"The pixels run from {least:g} to {most:g}, far outside the pixel_range "
+            f"{low:g}..{high:g}. Correct it."
+        )
+    return low, high
+
+
+def find_range(arrays: Sequence[np.ndarray]) -> PixelRange:
+    """The range in which a new model is to read these images, when none was given.
 
     A range that the type of the pixels does not imply is announced with a warning.
     """
     whole = all(array.dtype.kind in "iu" for array in arrays)
-    usual = (0.0, 255.0 if whole else 1.0)
+    usual = BYTES if whole else (0.0, 1.0)
     ends = [end for array in arrays if array.size for end in extremes(array)]
     if not ends or not np.isfinite(ends).all():  # Whatever uses such pixels will refuse them.
-        return usual if given is None else as_range("pixel_range", given)
-    least, most = min(ends), max(ends)
-    found = f"The pixels run from {least:g} to {most:g}"
-    if given is not None:
-        low, high = as_range("pixel_range", given)
-        if least < low - (high - low) or most > high + (high - low):
-            raise DataError(f"{found}, far outside the pixel_range {low:g}..{high:g}. Correct it.")
-        return low, high
-
-    low, high = _likely_range(least, most, whole)
+        return usual
+    low, high = _likely_range(min(ends), max(ends), whole)
     if (low, high) != usual:
         warnings.warn(
-            f"{found}, so their range is taken as {low:g}..{high:g}. Give another, or confirm "
-            "this one, with pixel_range=(low, high) (--pixel-range LOW HIGH).",
+            f"The pixels run from {min(ends):g} to {max(ends):g}, so for a new model their range "
+            f"is taken as {low:g}..{high:g}. Give another, or confirm this one, with "
+            "pixel_range=(low, high) (--pixel-range LOW HIGH).",
             stacklevel=3,
         )
     return low, high

@@ -8,8 +8,8 @@ from PIL import Image
 
 from mnistlab.backend import to_host
 from mnistlab.errors import DataError
-from mnistlab.handwriting.pictures import as_picture, flatten
-from mnistlab.handwriting.prepare import prepare_digit, prepare_digits
+from mnistlab.handwriting.pictures import grey_pixels
+from mnistlab.handwriting.prepare import prepare_digit
 from mnistlab.idx.streams import name_of
 from mnistlab.nn import MLP
 
@@ -35,13 +35,11 @@ def read_picture(picture: Any, preparation: str, name: str = "") -> np.ndarray:
     name = name or name_of(picture, "the picture")
     if preparation == "digit":
         return prepare_digit(picture, name)
-    return np.asarray(flatten(as_picture(picture, name)).convert("L"))
+    return grey_pixels(picture, name)
 
 
-def images_in(picture: Any, model: MLP) -> np.ndarray:
-    """What `model` is to read in a picture: uint8 (count, height, width), in reading order."""
-    if preparation_for(model) == "digit":
-        return prepare_digits(picture)
+def as_stored_for(model: MLP, picture: Any) -> np.ndarray:
+    """A whole picture in grey, as a stack of one image of the size that `model` reads."""
     image, name = read_picture(picture, "grey"), name_of(picture, "The picture")
     if model.image_shape is None and image.size != model.sizes[0]:
         raise DataError(f"{name} has {image.size:,} pixels, but the model reads {model.sizes[0]}.")
@@ -52,5 +50,7 @@ def images_in(picture: Any, model: MLP) -> np.ndarray:
             f"{height} x {width}. It is read well only if it is framed like the training images.",
             stacklevel=2,
         )
-        image = np.asarray(Image.fromarray(image).resize((width, height), Image.Resampling.BOX))
+        deep = Image.fromarray(image.astype(np.float32))
+        shades = np.asarray(deep.resize((width, height), Image.Resampling.BOX))
+        image = (shades if image.dtype.kind == "f" else shades.round()).astype(image.dtype)
     return image[None]

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from mnistlab._files import open_file
 from mnistlab._limits import limits
 from mnistlab.errors import DataError, MnistlabError
 from mnistlab.idx.signatures import impostor
+from mnistlab.idx.streams import unwrap
 
 # Pillow can open more, but some of those formats start other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
@@ -20,28 +20,38 @@ _pillow_settings = threading.Lock()
 
 
 def as_picture(picture: Any, name: str) -> Image.Image:
-    """A path, bytes, Pillow image or array as an upright 8-bit image: L, RGB or RGBA."""
-    if isinstance(picture, str | os.PathLike):
-        with open_file(picture) as file:
-            picture = _decode(file, name)
-    elif isinstance(picture, bytes | bytearray):
-        picture = _decode(io.BytesIO(picture), name)
-    elif isinstance(picture, Image.Image):
-        limits.enforce("picture_pixels", picture.width * picture.height, name)
-        picture = ImageOps.exif_transpose(picture)
-    else:
-        return _from_array(np.asarray(picture), name)
-
-    if picture.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these at 255.
-        return _from_array(np.asarray(picture), name)
+    """A path, bytes, stream, Pillow image or array as an upright 8-bit image: L, RGB or RGBA."""
+    picture = _opened(picture, name)
+    if isinstance(picture, np.ndarray):
+        return _from_array(picture, name)
     if picture.has_transparency_data:
         return picture.convert("RGBA")
     return picture.convert("L" if picture.mode in ("1", "L") else "RGB")
 
 
+def grey_pixels(picture: Any, name: str) -> np.ndarray:
+    """A picture's (height, width) shades. Those of more than 8 bits stay as they are stored."""
+    picture = _opened(picture, name)
+    if isinstance(picture, np.ndarray) and picture.ndim == 2:
+        return picture.astype(picture.dtype.newbyteorder("="))
+    return np.asarray(flatten(as_picture(picture, name)).convert("L"))
+
+
+def _opened(picture: Any, name: str) -> Image.Image | np.ndarray:
+    if isinstance(picture, Image.Image):
+        limits.enforce("picture_pixels", picture.width * picture.height, name)
+        picture = ImageOps.exif_transpose(picture)
+    elif isinstance(picture, str | os.PathLike | bytes | bytearray) or hasattr(picture, "read"):
+        with unwrap(picture, name) as stream:
+            if cause := impostor(stream.head):
+                raise DataError(f"{name} {cause}")
+            picture = _decode(io.BytesIO(stream.readall()), name)
+    if isinstance(picture, Image.Image) and not picture.mode.startswith(("I", "F")):
+        return picture
+    return np.asarray(picture)  # Pillow's own conversion would clip deeper pixels at 255.
+
+
 def _decode(file: Any, name: str) -> Image.Image:
-    if cause := impostor(file.read(512)):
-        raise DataError(f"{name} {cause}")
     # mnistlab's own limit, which the caller can raise, stands in for Pillow's fixed one.
     with _pillow_settings, warnings.catch_warnings(action="ignore"):
         pillows_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None

@@ -21,7 +21,7 @@ _THINNEST, _TYPICAL, _THICKEST = 1.7, 2.4, 4.2
 
 
 def prepare_digits(picture: Any, name: str = "") -> np.ndarray:
-    """Turn a picture (a path, bytes, Pillow image or array) into uint8 (count, 28, 28).
+    """Turn a picture (a path, bytes, stream, Pillow image or array) into uint8 (count, 28, 28).
 
     There is an image for each digit, in reading order, made as `prepare_digit` describes. What
     may be misread gets a warning. `name` is what a message calls the picture.

@@ -5,7 +5,6 @@ import struct
 from mnistlab.errors import DataError
 from mnistlab.idx.header import TYPES, Header, starts_like_idx
 from mnistlab.idx.signatures import OTHER_FORMATS, impostor
-from mnistlab.idx.unread_forms import unread_form
 
 _LITTLE_ENDIAN = (
     "has the wrong byte order: its header is little-endian, and IDX is big-endian. "
@@ -15,7 +14,7 @@ _LITTLE_ENDIAN = (
 
 def bad_magic(name: str, head: bytes) -> DataError:
     """The error for a file whose first four bytes are not an IDX magic number."""
-    if cause := impostor(head) or unread_form(name, head):
+    if cause := impostor(head):
         return DataError(f"{name} {cause}")
     if len(head) < 4:
         return short_header(name, len(head), 4)

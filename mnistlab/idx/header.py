@@ -103,4 +103,6 @@ class Header:
         return "\n".join("{:>6}  {:<11}  {:<10}  {}".format(*row) for row in table)
 
     def __str__(self) -> str:
+        if len(self.shape) > 8:
+            return f"{self.dtype} in {len(self.shape)} dimensions"
         return f"{' x '.join(map(str, self.shape)) or 'a single'} {self.dtype}"

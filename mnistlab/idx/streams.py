@@ -165,7 +165,7 @@ def unwrap(source: Source, name: str = "") -> Iterator[Stream]:
         yield source
         return
     name = name or name_of(source)
-    with ExitStack() as opened, enough_memory(name):
+    with ExitStack() as opened, enough_memory(name, "read a part with open_idx"):
         file: Any = source
         if isinstance(source, str | os.PathLike):
             file = opened.enter_context(open_file(source))

@@ -7,31 +7,31 @@ import numpy as np
 
 from mnistlab.backend import Array, to_host
 from mnistlab.errors import DataError
-from mnistlab.nn.likeness import unlikeness
-from mnistlab.nn.ranges import is_usual, rescaled
+from mnistlab.nn.likeness import UnlikeImagesWarning, is_centred, sample_of, unlikeness
+from mnistlab.nn.ranges import range_for, require_in_range, rescaled, wrong_range
 
 
 def rows_for(model: Any, images: Any, *, warn: bool = True) -> np.ndarray:
     """One image, many or a `Dataset`, as the (count, inputs) rows that `model.prepare` takes.
 
-    Pixels are read in the range that the model was trained on. Images that are plainly unlike
-    its training images get a warning.
+    Pixels are read in the range that their dataset declares, or else in the model's. Images that
+    are plainly unlike its training images get a warning.
     """
-    declared = None
-    if hasattr(images, "pixel_range"):
-        images, declared = images.images, images.pixel_range
-        # A model from a version 1 file learned from such pixels as they were, whatever their range.
-        if model.image_shape and not model.pixel_range and is_usual(images):
-            declared = None
-    rows = _flattened(images, model.sizes[0], model.image_shape)
-    rows = rescaled(rows, model.pixel_range, declared)
+    own_range, is_declared = None, False
+    if hasattr(images, "range_is_declared"):
+        images, own_range, is_declared = images.images, images.pixel_range, images.range_is_declared
+    pixels = _flattened(images, model.sizes[0], model.image_shape)
+    pixel_range = own_range if own_range and is_declared else range_for(model, pixels.dtype)
+    rows = rescaled(pixels, pixel_range)
+    if len(rows) and not is_declared:
+        require_in_range(pixels, pixel_range, own_range)
     if warn and model.image_shape and len(rows):
-        cause = unlikeness(rows, to_host(model.input_mean).reshape(model.image_shape))
-        if cause:
-            warnings.warn(
-                f"These images are unlike those that the model was trained on. {cause}",
-                stacklevel=4,
-            )
+        sample, mean_image = sample_of(rows), to_host(model.input_mean).reshape(model.image_shape)
+        if is_centred(sample) and mean_image.min() >= 0 and not is_declared:
+            raise wrong_range(pixels, pixel_range)
+        if cause := unlikeness(sample, mean_image):
+            message = f"These images are unlike those that the model was trained on. {cause}"
+            warnings.warn(UnlikeImagesWarning(message), stacklevel=4)
     return rows
 
 

@@ -7,21 +7,34 @@ import numpy as np
 _SAMPLE = 256  # Enough images to judge by, and few enough to cost nothing.
 
 
-def unlikeness(rows: np.ndarray, mean_image: np.ndarray) -> str:
-    """How `rows` (count, pixels) differ from images whose average is `mean_image`, if they do."""
+class UnlikeImagesWarning(UserWarning):
+    """The scores are the model's true ones, but they mean little for such images."""
+
+
+def sample_of(rows: np.ndarray) -> np.ndarray:
+    """Some of `rows` (count, pixels), on a scale of 0 to 1."""
     sample = rows[:: math.ceil(len(rows) / _SAMPLE)]
-    sample = sample / 255 if sample.dtype == np.uint8 else sample
+    return sample / 255 if sample.dtype == np.uint8 else sample
+
+
+def is_centred(sample: np.ndarray) -> bool:
+    """Whether most pixels are below 0. Noise, however strong, takes at most half of them there."""
+    return bool(np.mean(sample < -0.05) > 0.6)
+
+
+def unlikeness(sample: np.ndarray, mean_image: np.ndarray) -> str:
+    """How a sample differs from images whose average is `mean_image`, if it plainly does."""
     if not sample.any():
         return ""  # A blank image is blank on every scale.
     if cause := wrong_scale(sample, mean_image, faintest=1 / 4):
         return cause
 
     average = sample.mean(axis=0).reshape(mean_image.shape)
-    if abs(average[0].mean() - mean_image[0].mean()) > 0.55:  # The top row shows the background.
-        theirs = "light" if average[0].mean() > mean_image[0].mean() else "dark"
+    theirs, usual = (image[[0, -1]][:, [0, -1]].mean() for image in (average, mean_image))
+    if abs(theirs - usual) > 0.2 and not 0.1 < usual < 0.9:  # The corners show the background.
         return (
-            f"Their background is {theirs}, and the model's is not. Invert them (255 - images); "
-            "for pictures of digits, use prepare_digit or --prepare."
+            f"Their background is {'lighter' if theirs > usual else 'darker'} than the model's. "
+            "Invert them (255 - images), or for digits use prepare_digit (--prepare)."
         )
     if len(sample) >= 100 and average.shape == average.T.shape:
         upright, turned = (np.square(image - mean_image).sum() for image in (average, average.T))

@@ -27,7 +27,8 @@ class MLP:
     `gradients`. The layers hold views into both.
 
     The first training run sets `input_mean`, the average image that is subtracted from every
-    input, and records the data's `image_shape`, `pixel_range`, `preparation` and `class_names`.
+    input, and records the data's `image_shape`, `pixel_range`, `pixel_type`, `preparation` and
+    `class_names`.
     """
 
     parameters, gradients, input_mean = InPlace(), InPlace(), InPlace()
@@ -50,9 +51,9 @@ class MLP:
         self.class_names = tuple(str(label) for label in range(self.sizes[-1]))
         self.image_shape: tuple[int, ...] | None = None
         self.pixel_range: tuple[float, float] | None = None
-        self.preparation = ""
+        self.pixel_type, self.preparation = "", ""
 
-        with enough_memory(f"a network of sizes {self.sizes}"):
+        with enough_memory(f"a network of sizes {self.sizes}", "make it smaller"):
             self.parameters = self.backend.to_device(self._initial_parameters())
             self.gradients = self.backend.xp.zeros_like(self.parameters)
         self.input_mean = self.backend.xp.zeros(self.sizes[0], dtype=dtype)
@@ -87,6 +88,16 @@ class MLP:
         """The layers that have weights, first to last."""
         return [layer for layer in self.layers if isinstance(layer, Linear)]
 
+    def centre_on(self, mean_image: np.ndarray) -> None:
+        """Subtract this (inputs,) average from every input from now on.
+
+        Weights that have learned already would then meet other inputs, so the bias makes up for it.
+        """
+        first, before = self.linear_layers[0], self.input_mean.copy()
+        self.input_mean = mean_image
+        if not np.array_equal(to_host(self.parameters), self._initial_parameters()):
+            first.bias += (self.input_mean - before) @ first.weights
+
     def prepare(self, rows: Array) -> Array:
         """Scale and centre (batch, inputs) bytes, or floats in 0..1, on the model's device."""
         scale = 1 / 255 if rows.dtype == np.uint8 else 1.0
@@ -110,7 +121,7 @@ class MLP:
                 gradient = layer.backward_input(gradient)
 
     def logits(self, images: Array) -> np.ndarray:
-        """Scores (count, classes) for images, features in 0..1 or a Dataset. One image is a row."""
+        """Scores (count, classes) for an array of images or a Dataset. One image gives one row."""
         rows = rows_for(self, images)
         scores = np.empty((len(rows), self.sizes[-1]), dtype=self.dtype)
         for start in range(0, len(rows), _PREDICTION_BATCH):

@@ -20,7 +20,7 @@ from mnistlab.errors import DataError
 
 FORMAT = "mnistlab.MLP"
 FORMAT_VERSION = 2
-ABOUT_THE_DATA = ("class_names", "image_shape", "pixel_range", "preparation")
+ABOUT_THE_DATA = ("class_names", "image_shape", "pixel_range", "pixel_type", "preparation")
 SETTINGS = ("sizes", "activation", "dropout", "seed", "dtype", *ABOUT_THE_DATA)
 _NOT_IN_VERSION_1 = {"pixel_range": None, "preparation": ""}
 
@@ -68,6 +68,9 @@ def read_model(path: PathLike, activations: Collection[str]) -> dict[str, Any]:
         stored = json.loads(metadata["settings"])
         if metadata["format_version"] == "1":
             stored |= _NOT_IN_VERSION_1
+        # A file that does not say learned from bytes, or else is given floats in its own range.
+        had_bytes = stored["pixel_range"] in (None, [0, 255])
+        stored.setdefault("pixel_type", "integer" if had_bytes else "float")
         settings = {name: stored[name] for name in SETTINGS}
         problem = _problem(settings, tensors)
         if settings["activation"] not in activations:
@@ -148,6 +151,8 @@ def _problem(settings: dict[str, Any], tensors: dict[str, np.ndarray]) -> str | 
         return f"its image shape {image} does not fit {sizes[0]} inputs"
     if (ends := settings["pixel_range"]) is not None and not _is_range(ends):
         return f"its pixel range {ends} is not a low and a high number"
+    if settings["pixel_type"] not in ("", "integer", "float"):
+        return f"its pixel type {settings['pixel_type']!r} is unknown"
     if settings["preparation"] not in ("", "grey", "digit"):
         return f"its preparation {settings['preparation']!r} is unknown"
     return None

@@ -1,4 +1,6 @@
-"""Bringing pixels of any range to one of the two that a network reads: bytes, or floats in 0..1."""
+"""The range in which a model reads pixels. Their type says which; their values never do."""
+
+from typing import Any
 
 import numpy as np
 
@@ -9,66 +11,59 @@ Range = tuple[float, float]
 BYTES, FRACTIONS = (0.0, 255.0), (0.0, 1.0)
 
 
-def rescaled(
-    rows: np.ndarray, trained: Range | None = None, declared: Range | None = None
-) -> np.ndarray:
-    """Return `rows` as uint8 in 0..255, or as floats in 0..1.
+def range_for(model: Any, dtype: np.dtype) -> Range:
+    """What becomes 0 and 1, for pixels whose range nobody has declared.
 
-    `trained` is the range of a model's training images, and `declared` that of the dataset
-    which `rows` come from.
+    Floats run to 1 and whole numbers to 255, unless the model learned from such in another range.
     """
-    if not rows.size or (rows.dtype == np.uint8 and {trained, declared} <= {None, BYTES}):
+    learned: Range | None = model.pixel_range
+    learned_floats = learned is not None and model.pixel_type == "float"
+    if dtype.kind == "b" or (dtype.kind == "f" and not learned_floats):
+        return FRACTIONS
+    if dtype.kind != "f" and learned_floats and learned == FRACTIONS:
+        return BYTES
+    return learned or BYTES
+
+
+def rescaled(rows: np.ndarray, pixel_range: Range) -> np.ndarray:
+    """Return `rows` as uint8 in 0..255, or as floats that run from about 0 to 1."""
+    if rows.dtype.kind == "f" and not np.isfinite(rows).all():
+        raise DataError("The images hold NaN or infinity. Look for a division by zero.")
+    if pixel_range == BYTES and rows.dtype.kind in "iu":
+        narrow = rows.astype(np.uint8, copy=False)
+        if narrow is rows or np.array_equal(narrow, rows):
+            return narrow
+    if pixel_range == FRACTIONS and rows.dtype.kind == "f":
         return rows
-    low, high = _range_of(rows, trained, declared)
-    if rows.dtype.kind in "iu" and (low, high) == BYTES and 0 <= rows.min() <= rows.max() <= 255:
-        return rows.astype(np.uint8, copy=False)
-    if rows.dtype.kind == "f" and (low, high) == FRACTIONS:
-        return rows
+    low, high = pixel_range
     features = rows.astype(np.result_type(rows, np.float32) if low else np.float32)
     features -= low
     features /= high - low
     return features
 
 
-def is_usual(pixels: np.ndarray) -> bool:
-    """Whether these are whole numbers in 0..255, or floats in about 0..1."""
-    # Noise or resampling may overshoot 0..1 a little. Far outside, the scaling was forgotten.
-    least, most = BYTES if pixels.dtype.kind in "iu" else (-1, 2)
-    return bool(not pixels.size or least <= pixels.min() <= pixels.max() <= most)
+def require_in_range(rows: np.ndarray, pixel_range: Range, found: Range | None) -> None:
+    """Refuse pixels that are plainly in some other range. `found` is their dataset's own."""
+    low, high = pixel_range
+    least, most, is_whole = float(rows.min()), float(rows.max()), rows.dtype.kind in "iu"
+    slack = (high - low) * (1 if is_whole else 8)  # Noise takes pixels out of their range.
+    if (
+        least < low - slack
+        or most > high + slack
+        # They have been scaled already, or are of a type that the model's pixels would not fit in.
+        or ((low < 0 or high > 2) and least >= 0 and 0 < most <= 1)
+        or (is_whole and not np.iinfo(rows.dtype).min <= low < high <= np.iinfo(rows.dtype).max)
+        or (pixel_range == BYTES and found == (0, 16))
+    ):
+        raise wrong_range(rows, pixel_range)
 
 
-def _range_of(rows: np.ndarray, trained: Range | None, declared: Range | None) -> Range:
-    """The values that are to become 0 and 1."""
-    found = float(rows.min()), float(rows.max())
-    if not np.isfinite(found).all():
-        raise DataError("The images hold NaN or infinity. Look for a division by zero.")
-    usual = BYTES if rows.dtype.kind in "iu" else FRACTIONS
-    if declared and declared != usual:
-        # Two samples of one source seldom have the very same extremes, and must be scaled alike.
-        same_source = trained and _gap(declared, trained) < (trained[1] - trained[0]) / 3
-        return trained if trained and same_source else declared
-
-    readings = [usual] if is_usual(rows) else []
-    if trained and _fills(found, trained):
-        readings.append(trained)
-    if readings:
-        return min(readings, key=lambda reading: _gap(found, reading))
-    if declared and _fills(found, declared):
-        return declared
-    known = "" if trained in (None, BYTES, FRACTIONS) else "pixels in {:g}..{:g}, ".format(*trained)
-    raise DataError(
-        f"The images are {rows.dtype} from {found[0]:g} to {found[1]:g}, but the model reads "
-        f"{known}uint8 pixels or floats in 0..1. If they are 0..255, divide them by 255; the model "
-        "does its own centring."
+def wrong_range(rows: np.ndarray, pixel_range: Range) -> DataError:
+    """The error for pixels that are not in the range in which a model would read them."""
+    low, high = pixel_range
+    remedy = "If they are 0..255, divide them by 255. " if pixel_range == FRACTIONS else ""
+    return DataError(
+        f"The images are {rows.dtype} from {rows.min():g} to {rows.max():g}, but the model reads "
+        f"that type in {low:g}..{high:g}, and does its own centring. {remedy}To say what their "
+        "range is, use Dataset(images, labels, pixel_range=(low, high)) (--pixel-range LOW HIGH)."
     )
-
-
-def _gap(one: Range, other: Range) -> float:
-    return abs(one[0] - other[0]) + abs(one[1] - other[1])
-
-
-def _fills(found: Range, whole: Range) -> bool:
-    """Whether values lie in about that range, and are not all huddled at its foot."""
-    low, high = whole
-    span = high - low
-    return low - span / 2 <= found[0] and low + span / 10 < found[1] <= high + span / 2

@@ -19,12 +19,12 @@ def load(
     A path may be a folder, zip or tar of IDX files, an .npz, a CSV, or a folder of pictures with
     a subfolder for each class. `select` keeps only the files whose paths contain that text.
     `label_column` is "first" or "last": the column of a CSV, or the folder in a picture's path,
-    that is the label. `prepare` puts each picture through `prepare_digit`. `pixel_range` is the
+    that is the label. `prepare` puts each image through `prepare_digit`. `pixel_range` is the
     (low, high) that become 0 and 1, if that is not to be found from the pixels.
     """
     if source == "mnist" and not (select or label_column or prepare or pixel_range):
         return load_mnist()
     from mnistlab.sources.loader import planning, read_plan
 
-    with planning(source, select, label_column, prepare, pixel_range) as plan:
-        return read_plan(plan)
+    with planning(source, select, label_column, pixel_range) as plan:
+        return read_plan(plan, prepare)

@@ -2,12 +2,12 @@
 
 import os
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,47 +17,15 @@ from mnistlab._limits import enough_memory
 from mnistlab.data import bundled
 from mnistlab.data.dataset import Dataset
 from mnistlab.data.labels import label_column, number_labels
-from mnistlab.data.ranges import PixelRange, as_range, choose_range, extremes
+from mnistlab.data.ranges import BYTES, PixelRange, as_range, extremes, find_range
 from mnistlab.data.splits import Splits
 from mnistlab.errors import DataError, FileError
 from mnistlab.sources import emnist
 from mnistlab.sources.catalogue import CATALOGUE
-from mnistlab.sources.formats.archives import archive_entries, is_archive
-from mnistlab.sources.formats.class_names import read_class_names
-from mnistlab.sources.formats.entries import Entry, file_entry, folder_entries
+from mnistlab.sources.formats.archives import list_files
 from mnistlab.sources.formats.parts import Examples, Part, Request, require_same
+from mnistlab.sources.formats.picture_stacks import stacked
 from mnistlab.sources.plan import Plan, make_plan
-
-
-@dataclass(frozen=True)
-class Images:
-    """Images without labels. Each has an id, from the source's own column or else counted from 1.
-
-    The last three fields mean what they do in a `Dataset` and in `Splits`.
-    """
-
-    images: np.ndarray
-    id_title: str
-    ids: list[str]
-    pixel_range: PixelRange
-    preparation: str
-    plan_summary: str
-
-    def __len__(self) -> int:
-        return len(self.images)
-
-
-def load_images(source: PathLike, **options: Any) -> Images:
-    """The images of a source, with or without labels: its test split, or else its last one."""
-    with planning(source, **options, need_labels=False) as plan:
-        *_, split = plan.splits
-        plan.splits = {split: plan.splits[split]}
-        [(images, _)] = _read_splits(plan).values()
-    pixel_range = choose_range([images], plan.request.pixel_range)
-    summary = _summary(plan, {split: images}, pixel_range, ())
-    part, preparation = plan.splits[split][0], _preparation(plan, split)
-    ids = part.row_names or [str(number) for number in range(1, len(images) + 1)]
-    return Images(images, part.row_title or "ImageId", ids, pixel_range, preparation, summary)
 
 
 @contextmanager
@@ -65,7 +33,6 @@ def planning(
     source: PathLike,
     select: str = "",
     label_column: str | None = None,
-    prepare: bool = False,
     pixel_range: PixelRange | None = None,
     need_labels: bool = True,
 ) -> Iterator[Plan]:
@@ -78,14 +45,15 @@ def planning(
         if isinstance(source, str) and source in CATALOGUE:
             # The six EMNIST datasets share one archive.
             select = source if source.startswith("emnist") else ""
-            request = Request(source, select, pixel_range=pixel_range, is_published=True)
-            entries = [entry for path in _files_of(source) for entry in _list(path, opened)]
+            request = Request(source, select, pixel_range=pixel_range or BYTES, is_published=True)
+            paths = _files_of(source)
+        elif os.path.exists(path := as_path(source)):
+            request = Request(str(path), select.lower(), label_column, pixel_range, path.is_file())
+            paths = [path]
         else:
-            path = as_path(source)
-            request = Request(
-                str(path), select.lower(), label_column, prepare, pixel_range, os.path.isfile(path)
-            )
-            entries = _list(path, opened)
+            names = ", ".join(CATALOGUE)
+            raise FileError(f"There is no file or folder {path}, and the known names are: {names}.")
+        entries = [entry for path in paths for entry in list_files(path, opened)]
         yield make_plan(entries, request, opened, need_labels=need_labels)
 
 
@@ -97,30 +65,52 @@ def _files_of(name: str) -> list[Path]:
     return fetch(CATALOGUE[name])
 
 
-def _list(path: Path, opened: ExitStack) -> list[Entry]:
-    """The files in a folder or an archive, or the one file itself."""
-    if os.path.isdir(path):
-        return folder_entries(path)
-    if not os.path.exists(path):
-        names = ", ".join(CATALOGUE)
-        raise FileError(f"There is no file or folder {path}, and the known names are: {names}.")
-    entry = file_entry(path)
-    return archive_entries(entry, opened) if is_archive(entry) else [entry]
+def read_plan(plan: Plan, prepare: bool = False, prepare_pictures: bool = False) -> Splits:
+    """Read what the plan says. The splits get the same classes and the same pixel range.
 
-
-def read_plan(plan: Plan) -> Splits:
-    """Read what the plan says. The splits get the same classes and the same pixel range."""
-    examples = _read_splits(plan)
-    images = {split: pixels for split, (pixels, _) in examples.items()}
-    labels, names, credit = _classes(plan, [labels for _, labels in examples.values()])
-    ranges = _ranges(images, plan.request.pixel_range)
-    datasets = {}
-    for split, numbers in zip(images, labels, strict=True):
-        datasets[split] = Dataset(images[split], numbers, names, pixel_range=ranges[split])
-        datasets[split].preparation = _preparation(plan, split)
+    `prepare` puts every image through `prepare_digit`, and `prepare_pictures` only picture files.
+    """
+    examples, datasets = _read_splits(plan), {}
+    columns = [np.zeros(len(it), int) if own is None else own for it, own in examples.values()]
+    labels, names, credit = _classes(plan, columns)
+    for (split, (images, _)), numbers in zip(examples.items(), labels, strict=True):
+        part = plan.splits[split][0]
+        preparation = plan.note("preparation", "grey" if part.form == "pictures" else "")
+        declared = plan.request.pixel_range or plan.note("pixel_range", None)
+        are_plain_pictures = part.form == "pictures" and preparation == "grey"
+        if preparation != "digit" and (prepare or (prepare_pictures and are_plain_pictures)):
+            images, preparation, declared = stacked(images, "digit", part.name), "digit", BYTES
+        elif part.form == "pictures":
+            images = stacked(images, "grey", part.name)
+        with warnings.catch_warnings(action="ignore"):  # A range is announced once, for them all.
+            datasets[split] = Dataset(images, numbers, names, pixel_range=declared)
+        datasets[split].preparation = preparation
+    _share_a_range([it for it in datasets.values() if not it.range_is_declared])
     data = Splits(plan.request.name, datasets, names, credit)
-    data.plan_summary = _summary(plan, images, next(iter(ranges.values())), names)
+    data.plan_summary = _summary(plan, data)
     return data
+
+
+class Images(NamedTuple):
+    """Images whose labels mean nothing. Each has an id: its source's own, or counted from 1."""
+
+    dataset: Dataset
+    id_title: str
+    ids: list[str]
+    plan_summary: str
+
+
+def load_images(
+    source: PathLike, prepare: bool = False, prepare_pictures: bool = False, **options: Any
+) -> Images:
+    """The images of a source, with or without labels: its test split, or else its last one."""
+    with planning(source, **options, need_labels=False) as plan:
+        *_, split = plan.splits
+        plan.splits = {split: plan.splits[split]}
+        data = read_plan(plan, prepare, prepare_pictures)
+    part = plan.splits[split][0]
+    ids = part.row_names or [str(number) for number in range(1, len(data[split]) + 1)]
+    return Images(data[split], part.row_title or "ImageId", ids, data.plan_summary)
 
 
 def _read_splits(plan: Plan) -> dict[str, Examples]:
@@ -130,13 +120,13 @@ def _read_splits(plan: Plan) -> dict[str, Examples]:
         # Unpacking releases Python's lock, so threads overlap for IDX files and for nothing else.
         read = (pool.map if is_idx else map)(_read_copies, plan.splits.values())
         splits = dict(zip(plan.splits, read, strict=True))
-    # Pictures are upright, and `convert` stores class names beside files that it has set right.
+    # Pictures are upright, and `convert` stores notes beside files that it has set right.
     named_itself = parts[0].entry.family.startswith("emnist")
-    is_converted = parts[0].form == "pictures" or (plan.class_names and not named_itself)
+    is_converted = any(it.form == "pictures" for it in parts) or (plan.notes and not named_itself)
     if plan.published.startswith("emnist") and not is_converted:
         as_published = is_idx and named_itself
         splits, remark = emnist.undo_quirks(splits, plan.published, as_published)
-        parts[-1].remarks.append(f"{plan.published}, {remark}")
+        parts[-1].remark = ", ".join(filter(None, [parts[-1].remark, plan.published, remark]))
     return splits
 
 
@@ -162,9 +152,8 @@ def _classes(plan: Plan, labels: list[Any]) -> tuple[list[np.ndarray], tuple[str
     names, credit = None, ""
     if column.dtype.kind != "U":
         published = CATALOGUE.get(plan.published)
-        if plan.class_names:
-            names = read_class_names(plan.class_names)
-        elif published and column.max(initial=0) < len(published.class_names):
+        names = plan.note("class_names", None)
+        if not names and published and column.max(initial=0) < len(published.class_names):
             names, credit = published.class_names, published.credit
     numbers, names = number_labels(column, names)
     first, *others = np.split(numbers, np.cumsum([len(part) for part in labels]))[:-1]
@@ -178,37 +167,31 @@ def _classes(plan: Plan, labels: list[Any]) -> tuple[list[np.ndarray], tuple[str
     return [first, *others], names, credit
 
 
-def _ranges(images: dict[str, np.ndarray], given: PixelRange | None) -> dict[str, PixelRange]:
-    """One range for all the splits, unless someone has already scaled only some of them to 0..1."""
-    brightest = {split: extremes(pixels)[1] for split, pixels in images.items() if pixels.size}
-    scaled = []
-    if given is None and max(brightest.values(), default=0) > 2:
-        fractions = [split for split in brightest if images[split].dtype.kind in "bf"]
-        scaled = [split for split in fractions if 0 < brightest[split] <= 1]
-    shared = choose_range([images[split] for split in images if split not in scaled], given)
-    return {split: choose_range([images[split]]) if split in scaled else shared for split in images}
+def _share_a_range(datasets: list[Dataset]) -> None:
+    """Find one range for the splits of whole numbers, and one for those of floats."""
+    kinds = defaultdict(list)
+    for dataset in datasets:
+        kinds[dataset.images.dtype.kind == "f"].append(dataset)
+    for alike in kinds.values():
+        shared = find_range([dataset.images for dataset in alike])
+        for dataset in alike:
+            dataset.pixel_range = shared
+            # A model that learns from one kind could not know the range of the other.
+            dataset.range_is_declared = len(kinds) > 1
 
 
-def _preparation(plan: Plan, split: str) -> str:
-    if plan.splits[split][0].form != "pictures":
-        return ""
-    return "digit" if plan.request.prepare else "grey"
-
-
-def _summary(
-    plan: Plan, images: dict[str, np.ndarray], pixel_range: PixelRange, names: tuple[str, ...]
-) -> str:
+def _summary(plan: Plan, data: Splits) -> str:
     facts = []
     for split, [part, *_] in plan.splits.items():
         origin = "" if plan.request.is_published else f" from {part.name}"
-        remarks = f" ({', '.join(part.remarks)})" if part.remarks else ""
-        facts.append(f"{len(images[split]):,} {split} images{origin}{remarks}")
-    first = next(iter(images.values()))
-    facts.append("{} x {} pixels".format(*first.shape[1:]))
-    low, high = pixel_range
-    if first.size and (most := extremes(first)[1]) < low + (high - low) / 4:
+        remark = f" ({part.remark})" if part.remark else ""
+        facts.append(f"{len(data[split]):,} {split} images{origin}{remark}")
+    first, names = next(iter(data.values())), data.class_names
+    facts.append("{} x {} pixels".format(*first.images.shape[1:]))
+    low, high = first.pixel_range
+    if len(first) and (most := extremes(first.images)[1]) < low + (high - low) / 4:
         facts.append(f"very faint: at most {most:g} of {high:g} (see --pixel-range)")
-    if names:
+    if not part.lacks_labels:
         shown = names if len(names) <= 5 else (*names[:3], "...", names[-1])
         facts.append(f"{len(names):,} classes ({', '.join(shown)})")
     if ignored := [entry.path for entry, (_, role) in plan.roles().items() if role == "ignored"]:

@@ -5,17 +5,17 @@ import warnings
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import Any
 
 from mnistlab._limits import limits
 from mnistlab.data.splits import SPLITS
-from mnistlab.errors import DataError, MnistlabError
-from mnistlab.idx.unread_forms import unread_form
+from mnistlab.errors import DataError, LimitError, MnistlabError
 from mnistlab.sources.catalogue import recognise
 from mnistlab.sources.formats.archives import ARCHIVE_SUFFIXES, archive_entries
 from mnistlab.sources.formats.array_files import find_arrays
-from mnistlab.sources.formats.class_names import holds_class_names
-from mnistlab.sources.formats.csv_files import find_tables, is_table
+from mnistlab.sources.formats.csv_files import find_tables, is_text
 from mnistlab.sources.formats.entries import Entry
+from mnistlab.sources.formats.notes import read_note, subject_of
 from mnistlab.sources.formats.parts import Faults, Part, Request
 from mnistlab.sources.formats.picture_folders import find_pictures, is_picture
 
@@ -26,16 +26,20 @@ class Plan:
 
     request: Request
     splits: dict[str, list[Part]]
-    class_names: Entry | None
+    notes: dict[str, Entry]  # The files of class names, pixel range and preparation, if any.
     published: str  # The dataset of the catalogue that the files are named for, if any.
     entries: list[Entry]
+
+    def note(self, subject: str, otherwise: Any) -> Any:
+        """What the dataset says of its class names, its pixel range or its preparation."""
+        return read_note(self.notes[subject]) if subject in self.notes else otherwise
 
     def roles(self) -> dict[Entry, tuple[str, str]]:
         """The split and the role of every file."""
         roles = {entry: ("", "ignored") for entry in self.entries if entry.parts[-1]}
         for split, parts in self.splits.items():
             roles |= {entry: (split, role) for part in parts for entry, role in part.roles.items()}
-        return roles | ({self.class_names: ("", "class names")} if self.class_names else {})
+        return roles | {entry: ("", it.replace("_", " ")) for it, entry in self.notes.items()}
 
 
 def make_plan(
@@ -45,25 +49,28 @@ def make_plan(
     faults: Faults = {}
     found, entries = _find_parts(entries, request, faults, opened)
     usable = [part for part in found if not (need_labels and part.lacks_labels)]
-    usable = [part for part in usable if not part.is_slight] or usable
     if not usable:
         raise _nothing_to_read(found, faults, entries, request)
     splits = _assign_splits(usable, request)
     chosen = [part for parts in splits.values() for part in parts]
-    _report_faults(chosen, faults)
+
+    # A file that cannot be read matters if it is named as a split that is missing without it.
+    named = {part.split for part in chosen}
+    families = {"" if part.form == "pictures" else part.entry.family for part in chosen}
+    for entry, error in faults.items():
+        belongs = entry.family in families or entry.suffix in ARCHIVE_SUFFIXES or named == {None}
+        if belongs and entry.split not in {None, *named}:
+            raise error
     for part in found:
-        if part in chosen:
-            for caution in part.cautions:
-                warnings.warn(caution, stacklevel=2)
-        else:
-            _report_left_out(part, splits)
+        if part not in chosen:
+            _report_left_out(part, named)
 
     published = {_published(part, request) for part in chosen} - {""}
     families = {part.entry.family for part in chosen if part.form == "IDX" and part.split} - {""}
     if len(published) > 1 or len(families) > 1:
         raise _several(chosen, request, "files of different datasets")
-    names = _class_names_for(chosen[0].entry, entries, request)
-    return Plan(request, splits, names, min(published, default=""), entries)
+    notes = _notes_for(chosen[0].entry, entries, request)
+    return Plan(request, splits, notes, min(published, default=""), entries)
 
 
 def _find_parts(
@@ -71,20 +78,16 @@ def _find_parts(
 ) -> tuple[list[Part], list[Entry]]:
     """Everything that could be a split, and every file seen, inside archives too."""
     selected = [entry for entry in entries if request.select in entry.path.lower()]
-    files = [entry for entry in selected if entry.parts[-1] and not holds_class_names(entry)]
+    files = [entry for entry in selected if entry.parts[-1] and not subject_of(entry)]
     alone = len(files) == 1
-    tables = [entry for entry in files if is_table(entry, alone)]
-    known = {*tables, *filter(is_picture, files)}
-    others = [file for file in files if file not in known and file.suffix not in ARCHIVE_SUFFIXES]
-    parts = find_arrays(others, faults, alone) + find_tables(tables, request, faults, alone)
-    try:
-        parts += find_pictures(selected, request)
-    except DataError:  # Doubt about the pictures matters only if they are the data.
-        if all(part.is_slight or part.lacks_labels for part in parts):
-            raise
+    others = [it for it in files if not is_picture(it) and it.suffix not in ARCHIVE_SUFFIXES]
+    parts, narrow = find_tables([*filter(is_text, others)], request, faults, alone)
+    tables = {*narrow, *(part.entry for part in parts)}
+    parts += find_arrays([file for file in others if file not in tables], faults, alone)
+    parts += find_pictures(selected, narrow, request)
 
     # An archive beside the data is usually what that was unpacked from, or nothing to do with it.
-    present = {part.split for part in parts if not (part.is_slight or part.lacks_labels)}
+    present = {part.split for part in parts if not part.lacks_labels}
     inner: list[Entry] = []
     # `select` may name the archive, or else something inside it.
     for entry in selected or entries:
@@ -99,67 +102,39 @@ def _find_parts(
     if not inner:
         return parts, entries
     packed, inner = _find_parts(inner, request, faults, opened, depth + 1)
-    loose = {part.split for part in parts if not part.lacks_labels}
-    parts += [part for part in packed if not (part.is_slight and part.split in loose)]
     archives = {entry.parts[:length] for entry in inner for length in range(len(entry.parts))}
-    return parts, [entry for entry in entries if entry.parts not in archives] + inner
+    return parts + packed, [entry for entry in entries if entry.parts not in archives] + inner
 
 
 def _assign_splits(parts: list[Part], request: Request) -> dict[str, list[Part]]:
-    """The parts of each split. Any that fit no split are left out."""
+    """The parts of each split. Those whose names say nothing are `train`, if nothing is."""
     # The other forms are nearly always made from the IDX files, when those are there too.
     if any(part.form == "IDX" and not part.lacks_labels for part in parts):
         taken = {part.split or "train" for part in parts if part.form == "IDX"} | {None}
         parts = [part for part in parts if part.form == "IDX" or part.split not in taken]
-    splits: dict[str, list[Part]] = defaultdict(list)
+    splits: dict[str | None, list[Part]] = defaultdict(list)
     for part in parts:
-        splits[part.split or ""].append(part)
-    unnamed = splits.pop("", [])
-
-    # Arrays whose names say nothing fill the free splits: the larger is for training.
-    free = [split for split in ("train", "test") if split not in splits]
-    is_one_form = {part.form for part in parts} in ({"IDX"}, {"numpy"})
-    if is_one_form and len({part.count for part in unnamed}) == len(unnamed) <= len(free):
-        by_size = sorted(unnamed, key=lambda part: -(part.count or 0))
-        for split, part in zip(free, by_size, strict=False):
-            splits[split] = [part]
-            if split == "test":
-                part.cautions.append(f"{part.name} name no split, and are taken as the test split.")
-    elif unnamed and "train" in free:
-        splits["train"] = unnamed
+        splits[part.split].append(part)
+    if unnamed := splits.pop(None, []):
+        splits.setdefault("train", unnamed)
 
     for split, rivals in splits.items():
         forms = [part.form for part in rivals]
         kinds = {(part.form, part.entry.family) for part in rivals}
         if len(rivals) > 1 and ("pictures" in forms or len(kinds) > len(set(forms))):
-            raise _several(parts, request, f"several things that could be the {split} split")
+            raise _several(rivals, request, f"several things that could be the {split} split")
     return {split: splits[split] for split in SPLITS if split in splits}
 
 
-def _report_faults(chosen: list[Part], faults: Faults) -> None:
-    """A file that cannot be read matters if a split is missing without it, or little is left."""
-    named = [part for part in chosen if part.split]
-    families = {"" if part.form == "pictures" else part.entry.family for part in named}
-    for entry, error in faults.items():
-        is_missing = entry.split not in {None, *(part.split for part in named)}
-        belongs = not named or entry.family in families or entry.suffix in ARCHIVE_SUFFIXES
-        if is_missing and belongs:
-            if not unread_form(entry.name, entry.head):
-                raise error
-            warnings.warn(f"There is no {entry.split} split. {error}", stacklevel=2)
-        elif all(part.is_slight or part.split == "test" for part in chosen):
-            warnings.warn(f"What was loaded may not be all the data. {error}", stacklevel=2)
-
-
-def _report_left_out(part: Part, splits: dict[str, list[Part]]) -> None:
-    if part.lacks_labels and part.split not in (None, *splits):
+def _report_left_out(part: Part, named: set[str | None]) -> None:
+    if not part.lacks_labels:
+        remedy = "To read that instead, use select='...' (--select)."
+        warnings.warn(f"Left out: {part.name}. {remedy}", stacklevel=2)
+    elif part.split not in {None, *named}:
         # A competition keeps the labels of its test images to itself. IDX files come in pairs.
-        if part.form == "IDX" or (part.split == "train" and not part.is_slight):
+        if part.form == "IDX" or part.split == "train":
             raise DataError(part.lacks_labels)
         warnings.warn(f"There is no {part.split} split. {part.lacks_labels}", stacklevel=2)
-    elif not part.is_slight or part.split not in (None, *splits):
-        remedy = part.lacks_labels or "To read that instead, use select='...' (--select)."
-        warnings.warn(f"Left out: {part.name}. {remedy}", stacklevel=2)
 
 
 def _published(part: Part, request: Request) -> str:
@@ -170,26 +145,25 @@ def _published(part: Part, request: Request) -> str:
     return recognise(folders, "" if part.form == "pictures" else file)
 
 
-def _class_names_for(images: Entry, entries: list[Entry], request: Request) -> Entry | None:
-    """The nearest file of class names. One in a folder above the images needs no selecting."""
+def _notes_for(images: Entry, entries: list[Entry], request: Request) -> dict[str, Entry]:
+    """The nearest note on each subject. One in a folder above the images needs no selecting."""
 
     def shared_folders(entry: Entry) -> int:
         return sum(entry.parts[:n] == images.parts[:n] for n in range(1, len(entry.parts)))
 
-    candidates = [
-        entry
-        for entry in filter(holds_class_names, entries)
+    return {
+        subject_of(entry): entry
+        for entry in sorted(filter(subject_of, entries), key=shared_folders)
         if shared_folders(entry) == len(entry.parts) - 1
-        or (entry.suffix == ".json" and request.select in entry.path.lower())
-    ]
-    return max(candidates, key=shared_folders, default=None)
+        or (entry.parts[-1].lower() == "class_names.json" and request.select in entry.path.lower())
+    }
 
 
 def _several(parts: list[Part], request: Request, what: str) -> DataError:
     listing = "".join(f"\n  {part.name}" for part in parts)
     return DataError(
-        f"{request.name} holds {what}:{listing}\nName one, or choose by a part of their paths "
-        "with select='...' (--select)."
+        f"{request.name} holds {what}:{listing}\nName one, choose by a part of their paths with "
+        "select='...' (--select), or put train and test in their names."
     )
 
 
@@ -197,6 +171,9 @@ def _nothing_to_read(
     found: list[Part], faults: Faults, entries: list[Entry], request: Request
 ) -> MnistlabError:
     causes = [*faults.values(), *(DataError(part.lacks_labels) for part in found)]
+    if len(causes) > 1 and not isinstance(causes[0], LimitError):
+        reasons = [*map(str, causes[:5]), *["..."] * (len(causes) > 5)]
+        return DataError("\n  ".join([f"Nothing in {request.name} can be loaded:", *reasons]))
     listing = ", ".join([entry.path for entry in entries[:8]] + ["..."] * (len(entries) > 8))
     matching = f" that match {request.select!r}" if request.select else ""
     return next(iter(causes), None) or DataError(

@@ -9,16 +9,13 @@ import numpy as np
 
 from mnistlab.backend import Array, to_host
 from mnistlab.errors import DataError, SettingError
-from mnistlab.nn.likeness import wrong_scale
-
-_BRIGHTEST_FRACTION = 8  # Noise takes features past 1, but hardly so far; pixels go far beyond.
+from mnistlab.nn.likeness import sample_of, wrong_scale
 
 
 class CheckedAugmenter:
-    """Calls an augmenter, and scales its result if that is pixels in another type than uint8.
+    """Calls an augmenter, whose whole numbers are pixels in 0..255 and whose floats run to 1.
 
-    Adding noise to uint8 images gives floats in about 0..255, while `Distortion` gives floats in
-    0..1. Only the first result of each type is examined: a GPU would stall at every look.
+    Only the first result of each type is examined: a GPU would stall at every look.
     """
 
     def __init__(self, augment: Any) -> None:
@@ -32,7 +29,7 @@ class CheckedAugmenter:
             ) from None
         self.augment = augment
         self.name = f"The augmenter {getattr(augment, '__name__', type(augment).__name__)}"
-        self._gives_pixels: dict[np.dtype, bool] = {}
+        self._examined: set[np.dtype] = set()
 
     def __call__(self, images: Array, generator: Any) -> Array:
         result = self.augment(images, generator)
@@ -43,25 +40,19 @@ class CheckedAugmenter:
                 f"{self.name} was given images of shape {images.shape}, and returned {found}. "
                 "It must return an array of as many images, each of the same size."
             )
-        if result.dtype not in self._gives_pixels:
-            self._examine(to_host(images), to_host(result))
-        return result / 255 if self._gives_pixels.get(result.dtype) else result
+        if result.dtype.kind in "iu" and result.dtype != np.uint8:
+            result = result / 255
+        if result.dtype not in self._examined:
+            self._examine(*(sample_of(to_host(it)) for it in (images, result)))
+            self._examined.add(result.dtype)
+        return result
 
     def _examine(self, given: np.ndarray, result: np.ndarray) -> None:
-        if not (given.any() and result.any()):
-            return  # A blank batch does not show the scale.
         low, high = float(result.min()), float(result.max())
-        gives_pixels = result.dtype != np.uint8 and high > _BRIGHTEST_FRACTION
-        top = 255 if gives_pixels or result.dtype == np.uint8 else 1
-        given_top = 255 if given.dtype == np.uint8 else 1
-        facts = (
-            f"{self.name} was given {given.dtype} images on a scale of 0 to {given_top}, and "
-            f"returned values from {low:.3g} to {high:.3g}."
-        )
+        facts = f"{self.name} returned values from {low:.3g} to {high:.3g} on a scale of 0 to 1."
         if not np.isfinite([low, high]).all():
             raise DataError(f"{self.name} returned NaN or infinity. Look for a division by zero.")
-        if max(-low, high) > _BRIGHTEST_FRACTION * top or (gives_pixels and given_top == 1):
-            raise DataError(f"{facts} Keep them on the scale that they came on.")
-        if cause := wrong_scale(result / top, given / given_top, faintest=1 / 10):
+        if max(-low, high) > 8:  # Noise takes features past 1, but hardly so far.
+            raise DataError(f"{facts} Floats must be on that scale, so divide pixels by 255.")
+        if cause := wrong_scale(result, given, faintest=1 / 10):
             warnings.warn(f"{facts} {cause}", stacklevel=5)
-        self._gives_pixels[result.dtype] = gives_pixels

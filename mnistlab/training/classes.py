@@ -1,13 +1,12 @@
 """Telling which of a model's outputs each class of a dataset is."""
 
 import copy
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
 from mnistlab.data import Dataset
-from mnistlab.data.labels import spelling_key
+from mnistlab.data.labels import misplaced_numerals, spelling_key
 from mnistlab.errors import DataError
 from mnistlab.nn import MLP
 from mnistlab.nn.inputs import check_labels
@@ -18,16 +17,9 @@ Names = tuple[str, ...]
 def class_names_for(model: MLP, data: Dataset) -> Names:
     """A name for each of the model's outputs: its own, or the data's if it has only numbers."""
     own, offered = tuple(model.class_names), data.class_names
-    if not _unnamed(own) or _unnamed(offered):
+    # Once a model has learned its numbers, they mean something.
+    if not _unnamed(own) or _unnamed(offered) or model.image_shape is not None:
         return own
-    if model.image_shape is not None:  # It has learned these numbers, so they mean something.
-        if len(offered) != len(own) or all(name.isdecimal() for name in offered):
-            return own
-        warnings.warn(
-            f"The model was trained on classes without names, so they are taken to be these, in "
-            f"order: {_listed(offered)}. If that is so, set model.class_names to them.",
-            stacklevel=4,
-        )
     check_labels(data.labels, len(own))
     return (offered + own[len(offered) :])[: len(own)]
 
@@ -39,14 +31,8 @@ def relabelled(data: Dataset, names: Names) -> Dataset:
     shared = min(len(names), len(data.class_names))
     if names[:shared] == data.class_names[:shared] and (_unnamed(names) or present[-1] < shared):
         places = present
-    elif _unnamed(data.class_names) and not set(wanted) <= set(names):
-        places = present  # Bare numbers that name none of the outputs can only count them.
-        if all(name.isdecimal() for name in names):
-            warnings.warn(
-                f"The labels {_listed(wanted)} are taken to count the model's classes, which are "
-                f"{_listed(names)}. If they are classes of their own, it has not learned them.",
-                stacklevel=4,
-            )
+    elif _unnamed(data.class_names) and not misplaced_numerals(names):
+        places = present  # Bare numbers can only count the outputs, if none is named by another.
     else:
         places = np.array(_places(wanted, names))
     check_labels(places, len(names))

@@ -1,6 +1,8 @@
 """Holding a dataset against what a model has learned, or recording it in a new model."""
 
 import warnings
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -35,22 +37,32 @@ def fitted_to(
     good. If either dataset is refused, the model is left as it was.
     """
     data = matched(model, data)
-    rows = rows_for(model, data)
+    reader: Any = model
+    if model.image_shape is None:
+        reader = SimpleNamespace(
+            sizes=model.sizes,
+            image_shape=data.images.shape[1:],
+            pixel_range=data.pixel_range,
+            pixel_type="float" if data.images.dtype.kind == "f" else "integer",
+            preparation=data.preparation,
+        )
+        data.range_is_declared = True  # `data` is a copy, and its range is now the model's.
+    rows = rows_for(reader, data, warn=reader is model)
     if validation is not None:
         require_dataset(validation)
         validation = relabelled(validation, data.class_names)
         if validation.images.shape[1:] != data.images.shape[1:]:
             raise DataError(f"The images differ in shape: {data}, but for validation {validation}.")
-        rows_for(model, validation, warn=False)
+        rows_for(reader, validation, warn=False)
     if data.labels.min() == data.labels.max():
         warnings.warn(
             f"Every example is of class {data.class_names[data.labels[0]]}, so the model will "
             "learn to answer that whatever it sees.",
             stacklevel=4,
         )
-    if model.image_shape is None:
-        model.image_shape, model.pixel_range = data.images.shape[1:], data.pixel_range
-        model.preparation = data.preparation
-        model.input_mean = rows.mean(axis=0) / (255 if rows.dtype == np.uint8 else 1)
+    if reader is not model:
+        for name, value in vars(reader).items():
+            setattr(model, name, value)
+        model.centre_on(rows.mean(axis=0) / (255 if rows.dtype == np.uint8 else 1))
     model.class_names = data.class_names
     return rows, data, validation

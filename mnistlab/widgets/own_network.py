@@ -1,10 +1,10 @@
 """Two plain functions, dressed as a network."""
 
+import os
 from collections.abc import Callable
 
 import numpy as np
 
-from mnistlab._files import PathLike
 from mnistlab.errors import DataError
 from mnistlab.nn import MLP
 
@@ -39,7 +39,7 @@ def own_network(forward: Callable, backward: Callable) -> type[MLP]:
             for layer, pair in zip(self.linear_layers, gradients, strict=True):
                 layer.grad_weights, layer.grad_bias = pair
 
-        def save(self, path: PathLike) -> None:
+        def save(self, path: str | os.PathLike) -> None:
             x = np.random.default_rng(0).standard_normal((8, self.sizes[0]), dtype=np.float32)
             if not np.allclose(self.forward(x), super().forward(x), rtol=1e-3, atol=1e-3):
                 raise DataError(

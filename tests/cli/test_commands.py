@@ -115,8 +115,9 @@ def test_convert_through_every_form_keeps_shape_order_and_names():
     assert_holds(data.train, (images, labels))
     assert (data.class_names, len(data.test)) == (tuple(names), 2)
     assert "one split" in run("convert d.npz e.csv", 1).stderr
-    assert "class names" in run("convert d.npz e.csv.gz --split train").stderr
-    assert_holds(ml.load("e.csv.gz").train, (images, labels))
+    run("convert d.npz e.csv.gz --split train")
+    table = ml.load("e.csv.gz").train
+    assert [table.class_names[label] for label in table.labels] == [names[n] for n in labels]
 
 
 def test_convert_says_what_the_target_cannot_hold(tmp_path):

@@ -182,3 +182,34 @@ def test_a_stray_label_leaves_the_report_small():
     assert {"0", "1", "9999"} <= set(result["confusion_classes"])
     assert len(result["confusion_matrix"]) == len(result["confusion_classes"]) <= 33
     assert np.sum(result["confusion_matrix"]) == 30
+
+
+@pytest.mark.parametrize("paper", [255, 140])
+def test_images_that_the_model_cannot_read_are_refused_until_a_flag_says_how(paper, reader, mnist):
+    some = mnist.test[:20]
+    images = (paper - some.images * (paper / 255)).astype("uint8")
+    np.savetxt("test.csv", images.reshape(20, -1), "%d", ",")
+    line = f"predict test.csv --model {reader}"
+    refusal = run(line, 1)
+    assert (refusal.stdout, "--prepare" in refusal.stderr) == ("", True)
+    assert "--anyway" in refusal.stderr
+    assert "Warning: These images are unlike" in run(f"{line} --anyway").stderr
+    assert np.mean(np.array(facts(f"{line} --prepare")[0]["predictions"], int) == some.labels) > 0.8
+
+
+def test_prepare_is_honoured_for_a_picture(mnist):
+    some = mnist.test.sample(300)
+    write_pictures("train", some.images, some.labels)
+    run("train --data train --hidden 32 --epochs 20 --out model")
+    Image.fromarray(255 - mnist.test.images[0]).resize((140, 140)).save("seven.png")
+    assert "--prepare" in run("predict seven.png --model model", 1).stderr
+    assert facts("predict seven.png --model model --prepare")[0]["prediction"] == "7"
+    assert "for a dataset" in run("predict seven.png --model model --select a", 1).stderr
+
+
+@pytest.mark.parametrize("names", [list("abcdefghij"), list("0123456789")])
+def test_a_model_of_something_else_is_not_scored_on_mnist(names):
+    model = ml.MLP([784, 10])
+    ml.train(model, ml.Dataset(noise(10, 28, 28), range(10), names))
+    model.save("model")
+    assert "--data" in run("evaluate model", 1).stderr

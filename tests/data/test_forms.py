@@ -129,7 +129,23 @@ def test_a_given_range_must_fit():
             ml.Dataset(IMAGES, LABELS, pixel_range=wrong)
 
 
-def test_images_that_are_replaced_are_not_scaled_twice():
+def test_images_that_are_replaced_keep_the_range_and_are_not_scaled_twice():
     data = ml.Dataset(IMAGES, LABELS)
-    data.images = data.images / 255
+    data.images = data.images * 0.2
+    assert data.features().max() == pytest.approx(0.2)
+    with pytest.raises(ml.MnistlabError, match=r"set data.pixel_range = \(0, 1\) first"):
+        data.images = IMAGES / 255
+    data.pixel_range = (0, 1)
+    data.images = IMAGES / 255
     assert data.features().max() == 1
+    data.images = data.images[:4]
+    with pytest.raises(ml.MnistlabError, match="4 images but 10 labels"):
+        ml.train(ml.MLP([64, 3]), data)
+
+
+def test_numerals_are_matched_by_name_where_classes_are_named_so():
+    names = ["+", "-", "0", "1", "2"]
+    assert ml.Dataset(IMAGES[:3], ["0", "1", "2"], names).labels.tolist() == [2, 3, 4]
+    assert ml.Dataset(IMAGES[:3], [0, 1, 2], names).labels.tolist() == [0, 1, 2]
+    with pytest.raises(ml.MnistlabError, match="'4' is not among"):
+        ml.Dataset(IMAGES[:2], ["0", "4"], names)

@@ -1,8 +1,12 @@
+import io
+
 import numpy as np
 import pytest
 from PIL import Image
 
 import mnistlab as ml
+from tests.sources.files import png
+from tests.support import Trickle
 from tools.pictures import WAYS, enlarge, hairline_seven, paper, saved
 
 
@@ -58,3 +62,9 @@ def test_bad_pictures(monkeypatch):
     monkeypatch.setattr(ml.limits, "picture_pixels", 39_999)
     with pytest.raises(ml.MnistlabError, match="40,000 picture pixels"):
         ml.prepare_digit(whole)
+
+
+def test_a_stream_is_read_like_its_bytes(mnist):
+    content = png(255 - mnist.test.images[0])
+    for stream in (io.BytesIO(content), Trickle(content)):
+        np.testing.assert_array_equal(ml.prepare_digit(stream), ml.prepare_digit(content))

@@ -241,3 +241,9 @@ print(ml.read_idx(ml.mnist_file("test-images")).sum()); ml.read_idx(sys.argv[1])
     result = python(code, tmp_path / "cut.gz")
     assert int(result.stdout) == ml.read_idx(ml.mnist_file("test-images")).sum()
     assert "DataError" in result.stderr.splitlines()[-1]
+
+
+def test_a_header_of_very_many_dimensions_gets_a_short_message():
+    with pytest.raises(ml.MnistlabError, match="255 dimensions") as refusal:
+        ml.read_idx(header(*[1] * 255) + b"\0")
+    assert len(str(refusal.value)) < 200

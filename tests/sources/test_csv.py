@@ -55,6 +55,7 @@ def load(tmp_path, content, **options):
     return ml.load(tmp_path / "digits.csv", **options)
 
 
+@pytest.mark.filterwarnings("ignore:.*was read as windows-1252")
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_every_row(form, tmp_path):
     assert_holds(load(tmp_path, FORMS[form]).train, (IMAGES, LABELS))
@@ -114,18 +115,55 @@ def test_the_label_column_among_noisy_corners(order, background, last, mnist, tm
     some = mnist.test.sample(300)
     some = some.subset(some.labels.argsort()) if order == "sorted" else some
     images = np.maximum(some.images, noise(300, 28, 28) % background)[:, ::2, ::2]
-    data = load(tmp_path, csv(images, some.labels, header=False, last=last))
+    content, end = csv(images, some.labels, header=False, last=last), "last" if last else "first"
+    if background > 1:
+        with pytest.raises(ml.MnistlabError, match=r"in doubt.*label_column"):
+            load(tmp_path, content)
+    data = load(tmp_path, content, label_column=end if background > 1 else None)
     assert_holds(data.train, (images, some.labels))
-    assert f"the {'last' if last else 'first'} column" in data.plan_summary
+    assert f"the {end} column" in data.plan_summary
 
 
-def test_a_single_class_is_not_taken_for_a_corner(tmp_path):
-    images = noise(200, 8, 8) % 12
-    assert_holds(load(tmp_path, csv(images, [0] * 200, header=False)).train, (images, [0] * 200))
+@pytest.mark.parametrize("images", [noise(200, 8, 8) % 12, np.pad(noise(9, 6, 6), 1)[1:-1]])
+def test_a_single_class_is_not_taken_for_a_corner(images, tmp_path):
+    with pytest.raises(ml.MnistlabError, match="in doubt"):
+        load(tmp_path, csv(images, [0] * len(images), header=False))
 
 
-@pytest.mark.filterwarnings("ignore:label_column makes")
-@pytest.mark.parametrize("header", [[], [HEADER], [[f"c{n}" for n in range(785)]]])
+def test_an_option_that_contradicts_the_header_is_refused(tmp_path):
+    with pytest.raises(ml.MnistlabError, match="the label is 'label'"):
+        load(tmp_path, FORMS["kaggle"], label_column="last")
+
+
+@pytest.mark.parametrize("title", ["x{1}y{0}", "col_{1}_row_{0}", "y{0}x{1}", "{0}x{1}"])
+@pytest.mark.parametrize("by_columns", [False, True])
+def test_a_header_that_gives_positions(title, by_columns, tmp_path):
+    images = noise(2, 3, 5)
+    places = sorted(np.ndindex(3, 5), key=lambda place: place[::-1] if by_columns else place)
+    rows = [[number, *(image[place] for place in places)] for number, image in enumerate(images)]
+    content = table([["label", *(title.format(*place) for place in places)], *rows])
+    assert_holds(load(tmp_path, content).train, (images, [0, 1]))
+
+
+def test_positions_that_do_not_say_which_is_the_row_are_refused(tmp_path):
+    with pytest.raises(ml.MnistlabError, match="which number is the row"):
+        load(tmp_path, b"label,p0_0,p1_0,p0_1,p1_1\n1,2,3,4,5\n")
+
+
+@pytest.mark.parametrize("name", ["digits.tra", "digits"])
+def test_a_table_is_known_by_its_content(name, tmp_path):
+    write_files(tmp_path, {name: FORMS["label last"], "README": b"Some digits, by row."})
+    for source in (tmp_path, tmp_path / name):
+        assert_holds(ml.load(source).train, (IMAGES, LABELS))
+
+
+def test_tables_are_paired_whatever_else_their_names_say(tmp_path):
+    labels = table([[label] for label in LABELS])
+    write_files(tmp_path, {"images 6x784.csv": table(PIXELS), "labels 6x1.csv": labels})
+    assert_holds(ml.load(tmp_path).train, (IMAGES, LABELS))
+
+
+@pytest.mark.parametrize("header", [[], [[f"c{n}" for n in range(785)]]])
 def test_label_column_always_wins(header, tmp_path):
     rows = [[*row[:-1], 2] for row in FIRST]
     data = load(tmp_path, table(header + rows), label_column="last").train

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mnistlab as ml
-from tests.sources.files import png
+from tests.sources.files import npz, png
 from tests.support import (
     NAMES,
     TEST,
@@ -35,7 +35,6 @@ LAYOUTS = {
     "packed beside unpacked": four_files([f"MNIST/raw/{name}" for name in NAMES])
     | four_files([f"MNIST/raw/{name}.gz" for name in NAMES], gzip.compress),
     "splits as folders": four_files(["train/images", "train/labels", "test/images", "test/labels"]),
-    "names that say nothing": four_files(["d.bin", "a.bin", "b.bin", "c.bin"]),
     "names that mislead": four_files([NAMES[1], NAMES[0], NAMES[3], NAMES[2]]),
     "a second download": four_files([f"{NAMES[0]} (1).gz", *NAMES[1:]]),
 }
@@ -99,7 +98,7 @@ def test_a_cut_archive_never_loses_a_split_silently(contain, tmp_path):
         ({NAMES[0]: idx_bytes(TRAIN[0])[:-1]}, "cut short"),
         ({NAMES[1]: idx_bytes(TRAIN[1][:5])}, "counts differ"),
         ({NAMES[3]: None}, "t10k-images-idx3-ubyte has no file of labels"),
-        (four_files([f"other-{name}" for name in NAMES]), "(?s)other-t10k-labels.*select="),
+        (four_files([f"other-{name}" for name in NAMES]), "(?s)other-t.*-labels.*select="),
     ],
 )
 def test_trouble_is_explained(change, message, contain, tmp_path):
@@ -112,6 +111,22 @@ def test_pairs_of_equal_size_and_silent_names_are_not_guessed(tmp_path):
     write_files(tmp_path, dict(zip("abcd", map(idx_bytes, TRAIN + TRAIN), strict=True)))
     with pytest.raises(ml.MnistlabError, match="not clear"):
         ml.load(tmp_path)
+
+
+def test_pairs_whose_names_give_no_split_are_not_told_apart_by_size(tmp_path):
+    with pytest.raises(ml.MnistlabError, match="train and test in their names"):
+        ml.load(write_files(tmp_path, four_files(["d.bin", "a.bin", "b.bin", "c.bin"])))
+    for name, (images, labels) in {"part1": TRAIN, "part2": TEST}.items():
+        write_files(tmp_path / "parts", {f"{name}.npz": npz(x=images, y=labels)})
+    with pytest.raises(ml.MnistlabError, match=r"part1.*part2.*would both be the same split"):
+        ml.load(tmp_path / "parts")
+
+
+def test_column_vectors(tmp_path):
+    columns = TRAIN[0].reshape(6, 784, 1), np.eye(10)[TRAIN[1]].reshape(6, 10, 1)
+    np.savez(tmp_path / "a.npz", *columns)
+    assert_holds(ml.load(tmp_path).train, TRAIN)
+    assert_holds(ml.Dataset(*columns), TRAIN)
 
 
 def test_a_missing_split_or_source(tmp_path):
@@ -162,12 +177,12 @@ def test_pickles_are_refused(tmp_path):
 @each_container
 def test_pictures_by_class(contain, tmp_path):
     images = noise(4, 32, 20)
-    names = ["train/cat/a.PNG", "train/cat/more/b.png", "train/dog/a.png", "test/emu/a.png"]
+    names = ["train/cat/a.PNG", "train/cat/b.png", "train/dog/a.png", "test/dog/a.png"]
     files = {f"pets/{name}": png(image) for name, image in zip(names, images, strict=True)}
     data = ml.load(contain(tmp_path, files | {"pets/train/cat/.hidden.png": b"x"} | CLUTTER))
-    assert data.class_names == ("cat", "dog", "emu")
+    assert data.class_names == ("cat", "dog")
     assert_holds(data.train, (images[:3], [0, 0, 1]))
-    assert_holds(data.test, (images[3:], [2]))
+    assert_holds(data.test, (images[3:], [1]))
 
 
 def test_numbered_and_empty_class_folders_keep_their_numbers(tmp_path):
@@ -182,3 +197,15 @@ def test_a_bad_picture_is_named_and_not_skipped(content, message, tmp_path):
     write_files(tmp_path, {"0/a.png": png(noise(4, 4)), "1/b.heic": content})
     with pytest.raises(ml.MnistlabError, match=f"b.heic.*{message}"):
         ml.load(tmp_path)
+
+
+def test_every_bad_picture_is_counted(tmp_path):
+    write_files(tmp_path, {f"{n % 2}/{n}.png": b"no picture" for n in range(9)})
+    with pytest.raises(ml.MnistlabError, match=r"(?s)9 pictures cannot be read.*0\.png.*4\.png"):
+        ml.load(tmp_path)
+
+
+def test_pictures_of_16_bits_are_read_as_stored_however_dark(tmp_path):
+    images = noise(2, 4, 4).astype("uint16") * np.array([16, 1], "uint16")[:, None, None]
+    write_files(tmp_path, {f"{n}/a.png": png(image) for n, image in enumerate(images)})
+    assert_holds(ml.load(tmp_path, pixel_range=(0, 4095)).train, (images, [0, 1]))

@@ -16,10 +16,11 @@ from tests.support import assert_holds, idx_bytes, noise, write_files
 
 pytestmark = pytest.mark.filterwarnings("error")
 
+CORNERLESS = np.r_[0, np.ones(62), 0].astype("uint8").reshape(8, 8)
 SETS = {
-    "train": (noise(12, 8, 8), np.arange(12, dtype="uint8") * 2 % 3),
-    "validation": (noise(6, 8, 8, seed=1), np.arange(6, dtype="uint8") % 3),
-    "test": (noise(9, 8, 8, seed=2), np.arange(9, dtype="uint8") % 3),
+    "train": (noise(12, 8, 8) * CORNERLESS, np.arange(12, dtype="uint8") * 2 % 3),
+    "validation": (noise(6, 8, 8, seed=1) * CORNERLESS, np.arange(6, dtype="uint8") % 3),
+    "test": (noise(9, 8, 8, seed=2) * CORNERLESS, np.arange(9, dtype="uint8") % 3),
 }
 TRAIN, VALIDATION, TEST = SETS.values()
 PLOT = png(noise(20, 30))
@@ -136,15 +137,12 @@ def test_a_random_layout_loads_as_itself_or_is_refused(seed, tmp_path):
         write_files(source, files)
 
     with warnings.catch_warnings(action="ignore"):
-        if is_foreign and (len(sets) == 3 or form not in ("idx", "npy")):
+        if is_foreign:
             with pytest.raises(ml.MnistlabError, match=r"select=|label_column="):
                 ml.load(source)
             return
         data = ml.load(source)
-    # Of two pairs of arrays whose names say nothing, the larger is for training.
-    assert_is(
-        data, dict(zip(["train", "test"], sets.values(), strict=True)) if is_foreign else sets
-    )
+    assert_is(data, sets)
     assert set(data.class_names) <= set("0123456789")
 
 
@@ -171,14 +169,19 @@ def test_a_lone_validation_split_is_not_handed_out_for_training(load):
 )
 @pytest.mark.parametrize("folder", ["{}", "train/{}"])
 def test_a_class_may_be_called_train(folder, names, load):
-    data = load(pictures(folder, TRAIN[0], np.array(names)[TRAIN[1]]))
+    files = pictures(folder, TRAIN[0], np.array(names)[TRAIN[1]])
+    is_in_doubt = folder == "{}" and "train" in names
+    if is_in_doubt:
+        with pytest.raises(ml.MnistlabError, match="label_column="):
+            load(files)
+    data = load(files, label_column="last" if is_in_doubt else None)
     assert data.class_names == names
     assert_is(data, {"train": TRAIN})
 
 
 def test_folders_that_could_be_splits_or_classes_are_asked_about(load):
     files = pictures("lernen/{}", *TRAIN) | pictures("probe/{}", *TEST)
-    with pytest.raises(ml.MnistlabError, match=r"lernen/0 could be the class.*label_column"):
+    with pytest.raises(ml.MnistlabError, match=r"lernen/0/0.png is its class.*label_column"):
         load(files)
     assert load(files, label_column="first").class_names == ("lernen", "probe")
     assert load(files, label_column="last").class_names == ("0", "1", "2")
@@ -193,17 +196,24 @@ def test_splits_without_class_folders_never_become_classes(folders, load):
         load(pictures(folders[0], *TRAIN) | pictures(folders[1], *TEST))
 
 
-@pytest.mark.parametrize("stray", ["docs/a.png", "img/logo.png", "digits/results/a.png", "a.png"])
-def test_stray_pictures_are_no_class(stray, load):
-    with pytest.warns(UserWarning, match=f"{stray} are left out"):
-        assert_is(load(pictures("digits/{}", *TRAIN) | {stray: PLOT}), {"train": TRAIN})
+@pytest.mark.parametrize("stray", ["a.png", "digits/a.png"])
+def test_a_picture_above_the_classes_is_left_out(stray, load):
+    data = load(pictures("digits/{}", *TRAIN) | {stray: PLOT})
+    assert_is(data, {"train": TRAIN})
+    assert f"ignored {stray}" in data.plan_summary
+
+
+@pytest.mark.parametrize("stray", ["docs/a.png", "digits/0/more/a.png"])
+def test_class_folders_that_are_not_side_by_side_are_asked_about(stray, load):
+    with pytest.raises(ml.MnistlabError, match=r"label_column=.*select="):
+        load(pictures("digits/{}", *TRAIN) | {stray: PLOT})
 
 
 @pytest.mark.parametrize("test", [{"test.csv": csv(TEST[0])}, pictures("test/images", *TEST)])
 def test_a_test_split_without_labels(test, load, tmp_path):
     with pytest.warns(UserWarning, match="no test split.*no labels"):
         assert_is(load(pictures("train/{}", *TRAIN) | test), {"train": TRAIN})
-    np.testing.assert_array_equal(load_images(tmp_path).images, TEST[0])
+    np.testing.assert_array_equal(load_images(tmp_path).dataset.images, TEST[0])
 
 
 @pytest.mark.parametrize(
@@ -244,8 +254,6 @@ def test_a_name_without_a_split_is_never_the_test_split_in_silence(load):
     files = {"train.csv": csv(*TRAIN), "backup.npz": npz(x=TRAIN[0], y=TRAIN[1])}
     with pytest.warns(UserWarning, match="Left out: backup.npz"):
         assert list(load(files)) == ["train"]
-    with pytest.warns(UserWarning, match="b-images.* are taken as the test split"):
-        load(FORMS["idx"]("x-a", *TRAIN) | FORMS["idx"]("x-b", *TEST), select="x-")
 
 
 @pytest.mark.parametrize("form", ["idx", "csv", "pictures"])
@@ -253,13 +261,35 @@ def test_the_nearest_split_name_wins(form, load):
     assert_is(load(layout(form, [f"test project/{name}" for name in SPELLINGS[0]])))
 
 
-def test_one_folder_of_pictures_beside_a_table_is_no_class(load):
-    with pytest.raises(ml.MnistlabError, match="subfolder for each class"):
-        load(pictures("photos", *TRAIN) | {"labels.csv": b"file,label\n0.png,1\n"})
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [
+        ("labels.csv", "file,label", "{0}.png,{1}"),
+        ("labels.txt", "", "photos\\{0}.png;{1}"),
+        ("train.csv", "Class,id", "{1},{0}"),
+        ("labels.csv", ",path,digit", "{2},./photos/{0}.png,{1}"),
+    ],
+)
+def test_pictures_are_paired_with_a_table_of_their_names(name, header, row, load):
+    rows = [row.format(n, label, 11 - n) for n, label in enumerate(TRAIN[1])][::-1]
+    files = pictures("photos", *TRAIN)
+    assert_is(load(files | {name: "\n".join([header, *rows]).encode()}), {"train": TRAIN})
+    wrongs = [(rows * 2, "not one picture"), (rows[1:], "no label for .*11.png")]
+    for wrong, message in wrongs[:1] if name == "train.csv" else wrongs:
+        with pytest.raises(ml.MnistlabError, match=message):
+            load(files | {name: "\n".join([header, *wrong]).encode()})
 
 
-def test_a_by_product_never_stands_in_for_unreadable_data_in_silence(load):
-    with pytest.warns(UserWarning, match="may not be all the data.*MATLAB"):
+def test_a_table_for_each_split_divides_one_folder_of_pictures(load):
+    images, labels = (np.concatenate(both) for both in zip(TRAIN, TEST, strict=True))
+    rows = [f"{number}.png,{label}\n" for number, label in enumerate(labels)]
+    tables = {"train.csv": rows[:12], "test.csv": rows[12:]}
+    tables = {name: "".join(["file,label\n", *own]).encode() for name, own in tables.items()}
+    assert_is(load(pictures("images", images, labels) | tables), {"train": TRAIN, "test": TEST})
+
+
+def test_a_by_product_never_stands_in_for_unreadable_data(load):
+    with pytest.raises(ml.MnistlabError, match="MATLAB"):
         load({"digits.mat": b"MATLAB 5.0", "scores.csv": b"y,p0\n1,90\n"})
 
 
@@ -366,8 +396,8 @@ def test_tables_of_fractions(load):
 )
 def test_images_with_or_without_labels(files, tmp_path):
     found = load_images(write_files(tmp_path, files) / min(files))
-    np.testing.assert_array_equal(found.images, TEST[0])
-    assert (len(set(found.ids)), found.pixel_range) == (9, (0, 255))
+    np.testing.assert_array_equal(found.dataset.images, TEST[0])
+    assert (len(set(found.ids)), found.dataset.pixel_range) == (9, (0, 255))
 
 
 @pytest.mark.parametrize(("prepare", "preparation"), [(False, "grey"), (True, "digit")])

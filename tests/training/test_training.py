@@ -161,21 +161,18 @@ def step_losses(few, **options):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda images, g: images + g.normal(0, 5, images.shape),
         lambda images, g: images + g.integers(-5, 6, images.shape),
-        lambda images, g: images.astype("float32").reshape(len(images), -1),
-        lambda images, g: images * 1.0 if g.random() < 0.5 else images / np.float32(1),
-        lambda images, g: np.clip(images * 1.2, 0, 255),
+        lambda images, g: images[:, ::-1].reshape(len(images), -1),
     ],
 )
-def test_an_augmenter_may_return_pixels_or_features(change, few):
+def test_an_augmenter_may_return_whole_pixels_or_features(change, few):
     as_features = step_losses(few, augment=lambda images, g: change(images, g) / 255)
     assert step_losses(few, augment=change) == pytest.approx(as_features, rel=1e-4)
 
 
 def test_a_learners_augmenter_is_examined_only_once(few):
     model = ml.MLP([784, 10], backend="simulated")
-    steps = ml.training_steps(model, few, 1, 100, augment=lambda images, g: images * 1.0)
+    steps = ml.training_steps(model, few, 1, 100, augment=lambda images, g: images / 255)
     next(steps)
     with simulated.counting() as inside:
         next(steps)
@@ -190,7 +187,7 @@ def test_a_learners_augmenter_is_examined_only_once(few):
         (lambda images, g: images[:, 2:-2], r"shape \(128, 24, 28\)"),
         (lambda images, g: np.concatenate([images, images]), "as many images"),
         (lambda images, g: images * np.nan, "NaN"),
-        (lambda images, g: images * 255.0, "Keep them on the scale"),
+        (lambda images, g: images * 1.0, "divide pixels by 255"),
         (lambda images, g: images / 127.5 - 1, "centred"),
         (lambda images, g: images / 255 / 255, "faint"),
         (lambda images, g: (images > 127).astype("uint8"), "faint"),

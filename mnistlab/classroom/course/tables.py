@@ -4,16 +4,14 @@ import csv
 import io
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from mnistlab._files import open_file
 from mnistlab.errors import DataError, LimitError
+from mnistlab.sources.formats.table_rows import read_rows
 
 LARGEST_TABLE = 50 * 2**20
 
@@ -52,46 +50,25 @@ def read_table(
     path: Path, is_header: Callable[[set[str]], bool], expected: str
 ) -> tuple[list[str], list[Line]]:
     """The first row that `is_header` accepts, given it simplified, and the rows below it."""
-    text = _text_of(path)
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-        try:
-            header = next(row for row in reader if is_header(set(map(simplified, row))))
-        except (StopIteration, csv.Error):
-            continue
-        headings, lines = [simplified(heading) for heading in header], []
-        try:
-            for row in reader:
-                place = f"{path}, line {reader.line_num}"
-                if "".join(row[len(header) :]).strip():
-                    raise DataError(
-                        f"{place} has more fields than the header has. Check its quotes."
-                    )
-                if "".join(row).strip() and row != header:
-                    lines.append(Line(place, headings, (row + [""] * len(header))[: len(header)]))
-        except csv.Error as error:
-            raise DataError(f"{path}, line {reader.line_num}: {error}.") from None
-        return header, lines
-    raise DataError(f"{path} has no header row that is known. Expected {expected}.")
-
-
-def _text_of(path: Path) -> str:
     with open_file(path) as file:
         content = file.read(LARGEST_TABLE + 1)
-    if not content:
-        raise DataError(f"{path} is empty.")
     if len(content) > LARGEST_TABLE:
         raise LimitError(f"{path} is larger than {LARGEST_TABLE // 2**20} MiB.")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise DataError(f"{path} is a workbook or a zip. Save the sheet as CSV UTF-8.")
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    if not str(decoded.original_encoding).startswith("utf"):
-        warnings.warn(
-            f"{path} was read as {decoded.original_encoding}. If its letters come out wrong, "
-            "save it as CSV UTF-8.",
-            stacklevel=1,
-        )
-    return unicodedata.normalize("NFC", decoded.unicode_markup or "")
+    rows = read_rows(content, str(path))
+    header = next((row for _, row in rows if is_header(set(map(simplified, row)))), None)
+    if header is None:
+        raise DataError(f"{path} has no header row that is known. Expected {expected}.")
+    headings, lines = [simplified(heading) for heading in header], []
+    for number, row in rows:
+        place = f"{path}, line {number}"
+        if "".join(row[len(header) :]).strip():
+            raise DataError(f"{place} has more fields than the header has. Check its quotes.")
+        if row != header:
+            fields = [unicodedata.normalize("NFC", field) for field in row + [""] * len(header)]
+            lines.append(Line(place, headings, fields[: len(header)]))
+    return header, lines
 
 
 def simplified(text: str) -> str:

@@ -1,24 +1,19 @@
 """The files in a batch of submissions: a folder, a zip, or one notebook."""
 
-import io
-import os
 import unicodedata
-import warnings
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from mnistlab._files import open_file
 from mnistlab.errors import DataError, FileError, LimitError, MnistlabError
 from mnistlab.exercises.ipynb.reader import encodable
+from mnistlab.sources.formats.archives import archive_entries, list_files
+from mnistlab.sources.formats.entries import Entry, bytes_entry
 
 LARGEST_NOTEBOOK = 100 * 2**20
-
-_UTF8_FLAG = 0x800
 
 
 @dataclass(frozen=True)
@@ -48,75 +43,38 @@ class Upload:
 @contextmanager
 def open_submissions(path: Path) -> Iterator[list[Upload]]:
     """The files at `path`. A student's own zip among them counts as a folder."""
-    if path.is_dir():
-        yield _with_zips_opened(_in_folder(path))
-    elif not path.is_file():
+    if not path.exists():
         raise FileError(f"There is no folder or file {path}. Check its spelling.")
-    elif path.suffix.lower() == ".ipynb":
-        yield [Upload(_tidy(path.name), partial(open_file, path))]
-    else:
-        try:
-            archive = zipfile.ZipFile(path)
-        except (OSError, ValueError, zipfile.BadZipFile) as error:
-            raise DataError(f"{path} is not a folder, a notebook or a whole zip: {error}") from None
-        with archive:
-            yield _with_zips_opened(
-                Upload(name, partial(archive.open, member)) for name, member in _members(archive)
-            )
-
-
-def _in_folder(folder: Path) -> Iterator[Upload]:
-    def unreadable(error: OSError) -> None:
-        warnings.warn(f"Cannot look in {error.filename}: {error.strerror}.", stacklevel=1)
-
-    for parent, _, names in os.walk(folder, onerror=unreadable):
-        for file in (Path(parent, name) for name in names):
-            path = _tidy(file.relative_to(folder).as_posix())
-            if file.is_file() and not _is_clutter(path):
-                yield Upload(path, partial(open_file, file))
-
-
-def _members(archive: zipfile.ZipFile) -> Iterator[tuple[PurePosixPath, zipfile.ZipInfo]]:
-    for member in archive.infolist():
-        name = member.filename
-        if not member.flag_bits & _UTF8_FLAG:
-            with suppress(UnicodeError):  # Many programs write UTF-8 names without saying so.
-                name = name.encode("cp437").decode("utf-8")
-        path = _tidy(name.replace("\\", "/").lstrip("/"))
-        if path.parts and not member.is_dir() and not _is_clutter(path):
-            yield path, member
-
-
-def _with_zips_opened(uploads: Iterable[Upload]) -> list[Upload]:
-    opened = [inner for upload in uploads for inner in _notebooks_in(upload) or [upload]]
-    return sorted(opened, key=lambda upload: upload.path)
+    with ExitStack() as opened:
+        entries = [entry for entry in list_files(path, opened) if entry.parts[-1]]
+        if path.is_file() and [entry.parts for entry in entries] != [(path.name,)]:
+            entries = [replace(entry, parts=entry.parts[1:]) for entry in entries]
+        elif path.is_file() and path.suffix.lower() != ".ipynb":
+            raise DataError(f"{path} is not a folder, a notebook or a whole zip.")
+        uploads = (Upload(_path_of(entry), entry.opener) for entry in entries)
+        inner = [file for upload in uploads for file in _notebooks_in(upload) or [upload]]
+        yield sorted(inner, key=lambda upload: upload.path)
 
 
 def _notebooks_in(upload: Upload) -> list[Upload]:
     """The notebooks in a student's zip. There are none if it is damaged, or is no zip."""
-    if upload.path.suffix.lower() != ".zip":
-        return []
 
-    def archive() -> zipfile.ZipFile:
+    def members() -> list[Entry]:
         # It is read again for each notebook, so that a class's zips are not all in memory at once.
-        return zipfile.ZipFile(io.BytesIO(upload.read()))
+        return archive_entries(bytes_entry(str(upload.path), (), upload.read()), ExitStack())
 
-    def open_member(member: zipfile.ZipInfo) -> IO[bytes]:
-        return archive().open(member)
+    def open_member(position: int) -> IO[bytes]:
+        return members()[position].opener()
 
     try:
-        members = list(_members(archive()))
-    except (MnistlabError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        paths = map(_path_of, members() if upload.path.suffix.lower() == ".zip" else [])
+    except MnistlabError:
         return []
     folder = upload.path.with_suffix("")
-    inner = [Upload(folder / name, partial(open_member, member)) for name, member in members]
+    inner = [Upload(folder / path, partial(open_member, n)) for n, path in enumerate(paths)]
     return [file for file in inner if file.is_notebook]
 
 
-def _tidy(name: str) -> PurePosixPath:
+def _path_of(entry: Entry) -> PurePosixPath:
     # macOS spells é as two characters, and other systems as one. It is the same student.
-    return PurePosixPath(unicodedata.normalize("NFC", encodable(name)))
-
-
-def _is_clutter(path: PurePosixPath) -> bool:
-    return any(part == "__MACOSX" or (part[0] == "." and part != "..") for part in path.parts)
+    return PurePosixPath(unicodedata.normalize("NFC", encodable(entry.path)))

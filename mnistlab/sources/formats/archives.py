@@ -2,22 +2,31 @@
 
 import io
 import lzma
+import os
 import stat
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import IO
 
 from mnistlab._limits import limits
 from mnistlab.errors import DataError, MnistlabError
 from mnistlab.idx.signatures import impostor
-from mnistlab.idx.unread_forms import unread_form
-from mnistlab.sources.formats.entries import Entry, bytes_entry, is_clutter
+from mnistlab.sources.formats.entries import (
+    Entry,
+    bytes_entry,
+    file_entry,
+    folder_entries,
+    is_clutter,
+)
+from mnistlab.sources.formats.unread_forms import unread_form
 
 ARCHIVE_SUFFIXES = (".npz", ".zip", ".tar", ".tgz")
+_UTF8_FLAG = 0x800
 
 # The standard library reports a damaged archive in all of these ways.
 _DAMAGE = (
@@ -34,7 +43,15 @@ _DAMAGE = (
 )
 
 
-def is_archive(entry: Entry) -> bool:
+def list_files(path: Path, opened: ExitStack) -> list[Entry]:
+    """The files in a folder or an archive, or else the one file itself."""
+    if os.path.isdir(path):
+        return folder_entries(path)
+    entry = file_entry(path)
+    return archive_entries(entry, opened) if _is_archive(entry) else [entry]
+
+
+def _is_archive(entry: Entry) -> bool:
     """Whether this is a zip or a tar, and not a spreadsheet or the like stored as one."""
     head = entry.head
     packed = head.startswith((b"PK\x03\x04", b"PK\x05\x06")) or head[257:262] == b"ustar"
@@ -65,9 +82,13 @@ def _zip_entries(archive: Entry, content: zipfile.ZipFile) -> Iterator[Entry]:
             return content.open(member)
 
     for member in members:
-        parts = _parts(archive, member.filename, member.filename.endswith("/"))
+        name = member.filename
+        if not member.flag_bits & _UTF8_FLAG:
+            with suppress(UnicodeError):  # Many programs write UTF-8 names without saying so.
+                name = name.encode("cp437").decode("utf-8")
+        parts = _parts(archive, name, name.endswith("/"))
         if parts and not stat.S_ISLNK(member.external_attr >> 16):
-            yield Entry(f"{archive.name}/{member.filename}", parts, partial(open_member, member))
+            yield Entry(f"{archive.name}/{name}", parts, partial(open_member, member))
 
 
 def _tar_entries(archive: Entry, stream: io.RawIOBase) -> Iterator[Entry]:

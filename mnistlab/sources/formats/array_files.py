@@ -13,11 +13,11 @@ from mnistlab.data.dataset import check_pair, holds_images
 from mnistlab.data.labels import class_column
 from mnistlab.errors import DataError, LimitError
 from mnistlab.idx import Header, read_header, read_idx
-from mnistlab.idx.unread_forms import unread_form
 from mnistlab.sources.formats import npy
 from mnistlab.sources.formats.entries import Entry
 from mnistlab.sources.formats.hints import IMAGE_WORDS, LABEL_WORDS, words_in
 from mnistlab.sources.formats.parts import Examples, Faults, Part, require_same
+from mnistlab.sources.formats.unread_forms import require_readable, unread_form
 
 _NAMED_LIKE_DATA = re.compile(
     r"(?i)(idx\d?([-._](ubyte|int))?|\.npy|[-._](images|labels))( ?\(\d+\))?(\.(gz|xz|bz2))*$"
@@ -44,11 +44,16 @@ def find_arrays(entries: list[Entry], faults: Faults, alone: bool) -> list[Part]
     slots: dict[tuple[str, str | None, str], _File] = {}
     for entry in entries:
         try:
+            require_readable(entry.name, entry.head or b"?")  # No head may mean damaged packing.
             header = header_of(entry)
             role = _role(entry, header)
         except (DataError, LimitError) as error:
-            if alone or _NAMED_LIKE_DATA.search(entry.parts[-1]) or _is_unread_form(entry):
-                faults[entry] = error
+            if (
+                alone
+                or _NAMED_LIKE_DATA.search(entry.parts[-1])
+                or unread_form(entry.name, entry.head)
+            ):
+                faults.setdefault(entry, error)
             continue
         if role:
             slot = (entry.family, entry.split, role)
@@ -57,12 +62,6 @@ def find_arrays(entries: list[Entry], faults: Faults, alone: bool) -> list[Part]
     pairs, left = _pair_by([*slots.values()], lambda file: (file.entry.family, file.entry.split))
     counted, left = _pair_by(left, lambda file: (file.header.shape[0], file.entry.split))
     pairs += counted
-    # Two that are left over belong together, and reading them will say if they clash.
-    splits = {file.entry.split for file in left} - {None}
-    if len(splits) == 1 or not (splits or any(images.entry.split for images, _ in pairs)):
-        last, left = _pair_by(left, lambda file: None)
-        pairs += last
-
     for file in left:
         if file.role == "labels":
             faults[file.entry] = DataError(_unpaired(file, left))
@@ -79,12 +78,10 @@ def header_of(entry: Entry) -> Header:
         return npy.read_npy_header(stream) if is_npy else read_header(stream)
 
 
-def _is_unread_form(entry: Entry) -> bool:
-    return unread_form(entry.name, entry.head) is not None
-
-
 def _role(entry: Entry, header: Header) -> str | None:
     words = set(words_in(entry.parts[-1]))
+    if header.shape[2:] == (1,):  # Column vectors.
+        header = Header(header.dtype, header.shape[:2])
     is_flat = len(header.shape) == 2 and header.shape[1] > 1
     # Rows may be flat images or one-hot labels, so there the name counts.
     if is_flat and words & LABEL_WORDS:
@@ -132,9 +129,7 @@ def _part(images: _File, labels: _File | None, lacks_labels: str = "") -> Part:
         images.entry.split or files[-1].entry.split,
         {entry: file.role for file in files for entry in file.copies},
         partial(_read_pair, images, labels),
-        images.header.shape[0],
         lacks_labels,
-        is_slight=images.header.shape[0] == 1 and not labels,
     )
 
 
@@ -150,9 +145,11 @@ def _read_pair(images: _File, labels: _File | None) -> Examples:
 
 def _read(file: _File) -> np.ndarray:
     def read_copy(entry: Entry) -> np.ndarray:
-        with entry.open() as stream:
-            is_npy = stream.head.startswith(npy.SIGNATURE)
-            array = npy.read_npy(entry) if is_npy else read_idx(stream)
+        if entry.head.startswith(npy.SIGNATURE):
+            array = npy.read_npy(entry)
+        else:
+            with entry.open() as stream:
+                array = read_idx(stream)
         return as_images(array) if file.role == "images" else class_column(array)
 
     array = read_copy(file.entry)

@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections import Counter
 from typing import NamedTuple
 
@@ -11,6 +10,10 @@ import numpy as np
 from mnistlab.data.arrays import is_square
 from mnistlab.data.labels import INDEX_TITLES, LABEL_TITLES
 from mnistlab.errors import DataError
+
+# Titles that give a pixel's place, such as x3y5 or row5_col3, with each number made a 0.
+_COLUMN_FIRST = re.compile(r"(x|c|col|column)[\W_]*0[\W_]*(y|r|row)[\W_]*0")
+_ROW_FIRST = re.compile(r"(y|r|row)[\W_]*0[\W_]*(x|c|col|column)[\W_]*0|0x0")
 
 
 class Columns(NamedTuple):
@@ -29,24 +32,35 @@ def columns_from_header(header: list[str], name: str, label_column: str | None) 
     """Read the layout from names such as `label,pixel0,...` or `label,1x1,...`."""
     titles = [title.strip().lower() for title in header]
     patterns = [re.sub(r"\d+", "0", title) for title in titles]
-    usual = Counter(pattern for pattern in patterns if "0" in pattern).most_common(1)
-    pixels = [n for n, pattern in enumerate(patterns) if usual and pattern == usual[0][0]]
+    counts = Counter(pattern for pattern in patterns if "0" in pattern)
+    pattern = max(counts, key=counts.__getitem__, default="0")
+    pixels = [n for n, own in enumerate(patterns) if own == pattern]
     others = sorted({*range(len(titles))} - {*pixels})
     labels = [n for n in others if titles[n] not in INDEX_TITLES]
-    if label_column:
-        row = sorted(pixels + (labels or others))
-        end = (labels if len(labels) > 1 else row)[0 if label_column == "first" else -1]
+    if label_column and others:
+        row = labels if len(labels) > 1 else sorted(pixels + (labels or others))
+        end = row[0 if label_column == "first" else -1]
         if end in others:
             labels = [end]
         elif labels:
-            warnings.warn(f"label_column makes {header[labels[0]]!r} a pixel.", stacklevel=2)
-            return _label_at_an_end(row, name)
+            raise DataError(
+                f"label_column is {label_column!r}, but the header of {name} says that the label "
+                f"is {header[labels[0]]!r}. Leave the option out, or correct the header."
+            )
     elif len(labels) > 1:
         labels = [n for n in labels if titles[n] in LABEL_TITLES] or labels
     if len(labels) > 1:
         raise _in_doubt(name, f"it could be any of {[header[n] for n in labels[:5]]}")
 
     numbers = {n: [int(digits[:9]) for digits in re.findall(r"\d+", titles[n])] for n in pixels}
+    if len(pixels) > 1 and len(numbers[pixels[0]]) == 2:
+        if _COLUMN_FIRST.search(pattern):
+            numbers = {n: pair[::-1] for n, pair in numbers.items()}
+        elif numbers[pixels[0]][1:] == numbers[pixels[1]][1:] and not _ROW_FIRST.search(pattern):
+            raise DataError(
+                f"The header of {name} goes {header[pixels[0]]}, {header[pixels[1]]}, which does "
+                "not say which number is the row. Name the columns like x0y0,x1y0 or 1x1,1x2."
+            )
     ordered = sorted(pixels, key=numbers.__getitem__)  # As text, pixel10 would precede pixel2.
     height = width = math.isqrt(len(pixels))
     if pixels and len(numbers[pixels[0]]) == 2:
@@ -85,56 +99,19 @@ def _label_at_an_end(positions: list[int], name: str) -> Columns:
 
 
 def find_label_end(first: list[str], between: np.ndarray, last: list[str], name: str) -> str:
-    """Say whether the label is "first" or "last", from all the rows. The other is a pixel.
+    """Say whether the label is "first" or "last". The other end is a corner of the image.
 
-    Three tests are tried in turn, until one is true of just one end.
+    It is the end that holds words, or else the one without which an image's first and last pixels
+    are nearly always equal, as two corners of the background are.
     """
     starts, ends = (np.array([*map(as_number, cells)], dtype=float) for cells in (first, last))
-    starts[np.isnan(starts)] = ends[np.isnan(ends)] = -math.inf  # These cells hold text.
-    for test in (_holds_names, _is_unlike_the_corners, _sorts_or_explains):
-        is_first = test(starts, ends, between)
-        if is_first != test(ends, starts, between[:, ::-1]):
-            return "first" if is_first else "last"
-        if not between.size:
-            break
-    raise _in_doubt(name, "it has no header that names one, and its values do not settle it")
-
-
-def _holds_names(end: np.ndarray, other: np.ndarray, pixels: np.ndarray) -> bool:
-    return bool(np.isinf(end).mean() > 0.5)
-
-
-def _is_unlike_the_corners(end: np.ndarray, other: np.ndarray, pixels: np.ndarray) -> bool:
-    """If `end` is the label, its neighbour and the `other` end are corners, which are alike."""
-    neighbour = pixels[:, 0]
-    if end.max() < 100 <= min(neighbour.max(), other.max()):
-        return True
-    # Noisy corners can differ from a column by chance, and the more so in a short table.
-    corners = np.concatenate([neighbour, other])
-    by_chance = 2.5 * math.sqrt((corners != np.median(corners)).mean() / len(end))
-    return _distance(end, neighbour) - _distance(neighbour, other) > max(by_chance, 0.1)
-
-
-def _distance(one: np.ndarray, another: np.ndarray) -> float:
-    """How differently two columns are spread, from 0 to 1: Kolmogorov and Smirnov's measure."""
-    levels = np.union1d(one, another)
-    below = [np.searchsorted(np.sort(column), levels, side="right") for column in (one, another)]
-    return float(np.abs(below[0] - below[1]).max() / len(one))
-
-
-def _sorts_or_explains(end: np.ndarray, other: np.ndarray, pixels: np.ndarray) -> bool:
-    """Whether the rows are in the order of `end`, or look alike where it is the same."""
-    step = max(len(end) // 2000, 1)
-    values, group, counts = np.unique(end[::step], return_inverse=True, return_counts=True)
-    if len(group) < 20 or not 2 <= len(values) <= len(group) / 2 or counts.max() > 0.9 * len(group):
-        return False
-    if (np.diff(end) >= 0).all():
-        return True
-    rows = pixels[::step].astype(float)
-    within = sum(rows[group == n].var(axis=0).sum() * count for n, count in enumerate(counts))
-    across = rows.var(axis=0).sum() * len(rows) - within
-    # Groups made by chance differ about as much as their members do.
-    return bool(across / (len(values) - 1) > 2 * within / (len(rows) - len(values)))
+    is_first, is_last = np.isnan(starts).mean() > 0.5, np.isnan(ends).mean() > 0.5
+    if not (is_first or is_last) and between.size:
+        is_first = np.mean(between[:, 0] == ends) >= 0.75
+        is_last = np.mean(starts == between[:, -1]) >= 0.75
+    if is_first == is_last:
+        raise _in_doubt(name, "it has no header that names one, and its corners do not settle it")
+    return "first" if is_first else "last"
 
 
 def as_number(cell: str) -> float | None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
@@ -39,7 +39,12 @@ class Entry:
         with self.opener() as file, unwrap(file, self.name) as stream:
             yield stream
 
-    @property
+    def read(self) -> bytes:
+        """All of them at once, within the limit on unpacked size."""
+        with self.open() as stream:
+            return stream.readall()
+
+    @cached_property
     def head(self) -> bytes:
         """The first unpacked bytes; none if even those cannot be read."""
         with suppress(MnistlabError), self.open() as stream:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from mnistlab.data.ranges import PixelRange
 from mnistlab.errors import DataError, MnistlabError
 from mnistlab.sources.formats.entries import Entry
 
-Examples = tuple[np.ndarray, np.ndarray | None]  # The images, and their labels if there are any.
+Examples = tuple[Any, np.ndarray | None]  # The images, and their labels if there are any.
 Faults = dict[Entry, MnistlabError]  # Files that look meant as data, and why they cannot be read.
 
 
@@ -20,7 +21,6 @@ class Request:
     name: str
     select: str = ""
     label_column: str | None = None
-    prepare: bool = False
     pixel_range: PixelRange | None = None
     is_file: bool = False
     is_published: bool = False
@@ -33,15 +33,12 @@ class Part:
     form: str  # IDX, numpy, CSV or pictures.
     split: str | None  # What its names say.
     roles: dict[Entry, str]  # The images come first.
-    read: Callable[[], Examples]
-    count: int | None = None  # Of examples, if that is known before reading.
-    lacks_labels: str = ""  # If it has none, a message that says so.
-    is_slight: bool = False  # So small that it is probably a by-product, such as a table of scores.
+    read: Callable[[], Examples]  # Pictures come as their entries, since they may yet be prepared.
+    lacks_labels: str = ""  # If it has none, or they are in doubt, a message that says so.
     row_title: str = ""  # What it calls its examples by, if not by position, such as "id".
     row_names: list[str] = field(default_factory=list)  # Those names, once it has been read.
     empty_classes: list[str] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)  # What else was decided about it.
-    cautions: list[str] = field(default_factory=list)  # Warnings to give if it is chosen.
+    remark: str = ""  # What else was decided about it.
 
     @property
     def entry(self) -> Entry:
@@ -60,6 +57,6 @@ def require_same(first: str, second: str, same: bool) -> None:
     """Refuse two files that claim one role, unless they hold the same."""
     if not same:
         raise DataError(
-            f"{first} and {second} are named as copies of each other, but they differ. Remove "
-            "one, or choose by a part of its path with select='...' (--select)."
+            f"{first} and {second} would both be the same split, and they differ. Choose one by a "
+            "part of its path with select='...' (--select), or name them train and test."
         )

@@ -1,27 +1,20 @@
-"""Pictures in folders: which folder is a split, which is a class, and which only wraps them."""
+"""Pictures in folders. A picture's class is its folder, or what a table of labels says of it."""
 
 import os
-import re
-from collections import Counter, defaultdict
-from functools import partial
-from typing import Any
+from collections import defaultdict
 
 import numpy as np
 
-from mnistlab._limits import limits
 from mnistlab.errors import DataError
 from mnistlab.sources.formats.entries import Entry
-from mnistlab.sources.formats.hints import family_in, split_in
-from mnistlab.sources.formats.parts import Examples, Part, Request
+from mnistlab.sources.formats.hints import split_in
+from mnistlab.sources.formats.label_tables import is_named_as_labels, labels_by_name
+from mnistlab.sources.formats.parts import Part, Request
 
 Folders = tuple[str, ...]
 
 # Formats that cannot be read are listed too, so that they get an error and are not skipped.
 _SUFFIXES = ".png .jpg .jpeg .bmp .gif .tif .tiff .webp .pgm .ppm .pbm .heic .heif .avif .svg"
-_ILLUSTRATIONS = re.compile(
-    r"(?i)(.*/)?(docs?(/.*)?|figures|figs|plots|assets|screenshots|previews?|results|[^/]+_files)"
-)
-_NO_CLASS = re.compile(r"(?i)images?|imgs?|data|unknown|unlabell?ed|(.*[-_ ])?(test|train).*")
 
 
 def is_picture(entry: Entry) -> bool:
@@ -29,150 +22,122 @@ def is_picture(entry: Entry) -> bool:
     return entry.suffix in _SUFFIXES.split()
 
 
-def find_pictures(entries: list[Entry], request: Request) -> list[Part]:
+def find_pictures(entries: list[Entry], tables: list[Entry], request: Request) -> list[Part]:
     """A part for each folder that is a split, and one for the pictures outside those."""
-    start = 1 if request.is_file else 0
-    pictures = defaultdict(list)
-    for entry in filter(is_picture, entries):
-        pictures[entry.parts[start:-1]].append(entry)
-    empty = [entry.parts[start:-1] for entry in entries if not entry.parts[-1]]
+    split_folders, folders = {}, {}
+    for entry in entries:
+        split_folder, folders[entry] = _without_split(entry.parts[request.is_file : -1], request)
+        if is_picture(entry):
+            split_folders[entry] = split_folder
 
-    groups: dict[Folders, dict[Folders, Folders]] = defaultdict(dict)
-    for path, (split_folder, below) in _cut_at_splits([*pictures]).items():
-        is_aside = not split_folder and _ILLUSTRATIONS.fullmatch("/".join(path))
-        groups[split_folder][path] = () if is_aside else below
+    listed: dict[Entry, tuple[str, Entry]] = {}
+    for table in (it for it in tables if it.split or is_named_as_labels(it)):
+        own = [it for it in split_folders if not table.split or it.split in (None, table.split)]
+        for picture, label in labels_by_name(table, own).items() if own else ():
+            listed[picture] = label, table
+            split_folders[picture] = split_folders[picture] or table.split or ""
 
-    parts, has_table = [], any(entry.suffix == ".csv" for entry in entries)
-    for split_folder, paths in groups.items():
-        classes = _class_folders(paths, {path: len(pictures[path]) for path in paths}, request)
-        if len(groups) == len({*classes.values()}) == 1 and has_table:
-            classes = {}  # The labels are more likely in the table, by file name.
-        found = [(file, classes.get(path)) for path in classes or paths for file in pictures[path]]
-        part = _part(split_in(split_folder[-1]) if split_folder else None, found, request)
-        strays = [pictures[path][0].name for path in paths if path not in classes]
-        if classes and strays:
-            part.cautions.append(
-                f"Pictures such as {strays[0]} are left out, since they seem to be in no class "
-                "folder. If their folder is a class, put all the classes in a folder called train."
-            )
-        beside = {path[:-1] for path, name in classes.items() if path[-1] == name}
-        part.empty_classes = [path[-1] for path in empty if path[:-1] in beside]
-        if all(map(str.isdecimal, classes.values())):  # Then "New folder" is no class.
-            part.empty_classes = [*filter(str.isdecimal, part.empty_classes)]
+    groups = defaultdict(list)
+    for picture, split_folder in split_folders.items():
+        groups[split_folder].append(picture)
+    parts, known = [], set[str]()
+    for name, pictures in sorted(groups.items(), key=lambda it: split_in(it[0]) != "train"):
+        try:
+            if any(picture in listed for picture in pictures):
+                part = _from_table(pictures, listed)
+            else:
+                part = _from_folders(pictures, folders, known, request)
+        except DataError as doubt:
+            part = _part(dict.fromkeys(pictures, ""))
+            part.lacks_labels = str(doubt)
+        part.split = split_in(name)
         parts.append(part)
-
-    counts = Counter(
-        role for part in parts if not part.lacks_labels for role in part.roles.values()
-    )
-    for part in parts:
-        part.is_slight = len(counts) < 2 or counts.total() < 3 * len(counts)
     return parts
 
 
-def _cut_at_splits(paths: list[Folders]) -> dict[Folders, tuple[Folders, Folders]]:
-    """For each path: the folders down to its split, if any, and the ones that may be its class."""
-    ends = {path: _split_depth(path) for path in paths}
-    # The folders that hold a split's pictures directly, and those that hold named classes.
-    above_splits = {path[:-1] for path, end in ends.items() if path and end == len(path)}
-    above_classes = {
-        path[:-1]
-        for path, end in ends.items()
-        if path and not (end or path[-1].isdecimal() or _ILLUSTRATIONS.fullmatch(path[-1]))
-    }
-    cuts = {}
-    for path, end in ends.items():
-        cuts[path] = path[:end], path[end:]
-        if not path or end < len(path):
-            continue
-        if len(above_splits) > 1:  # cat/train/ and dog/train/
-            cuts[path] = path[-1:], path[:-1]
-        elif path[:-1] in above_classes and (family_in(path[-1]) or path[-1].lower() == "train"):
-            cuts[path] = (), path  # train/ and test_tube/ are classes when they are beside bus/.
-    return cuts
+def _without_split(folders: Folders, request: Request) -> tuple[str, Folders]:
+    """The nearest folder that is named as a split, and the others. The last is tried last."""
+    own = [len(folders) - 1] if folders and request.label_column != "last" else []
+    for depth in [*reversed(range(len(folders) - 1)), *own]:
+        if split_in(folders[depth]):
+            return folders[depth], folders[:depth] + folders[depth + 1 :]
+    return "", folders
 
 
-def _split_depth(path: Folders) -> int:
-    """How deep a path's split is, or 0. The last folder is one only if no other can be."""
-    depths = [depth for depth, name in enumerate(path, start=1) if split_in(name)]
-    return max((depth for depth in depths if depth < len(path)), default=max(depths, default=0))
-
-
-def _class_folders(
-    paths: dict[Folders, Folders], sizes: dict[Folders, int], request: Request
-) -> dict[Folders, str]:
-    """The class of each folder that has one."""
-    paths = {path: below for path, below in paths.items() if below}
-    while wrapper := _wrapper(paths, sizes):
-        paths = {
-            path: below[1:] for path, below in paths.items() if below[0] == wrapper and below[1:]
-        }
-
-    nested = {
-        (below[0], below[-1]) for below in paths.values() if below[1:] and family_in(below[-1])
-    }
-    inner = Counter(name for _, name in nested)
-    doubtful = sorted(pair for pair in nested if inner[pair[1]] > 1 or pair[1].isdecimal())
-    if doubtful and not request.label_column:
-        raise DataError(
-            f"In {request.name}, either folder of {'/'.join(doubtful[0])} could be the class. Say "
-            "which with label_column='first' or 'last' (--label-column). If the first folders are "
-            "splits, call them train, validation and test."
-        )
-    end = -1 if request.label_column == "last" else 0
-    classes = {path: below[end] for path, below in paths.items()}
-    names = {*classes.values()}
-    if len(names) > 1:
-        return {} if all(map(split_in, names)) else classes
-    return {} if all(map(_NO_CLASS.fullmatch, names)) else classes
-
-
-def _wrapper(paths: dict[Folders, Folders], sizes: dict[Folders, int]) -> str | None:
-    """The folder that only wraps the classes: it holds every picture, or all but a stray few."""
-    outer = {below[0] for below in paths.values() if below[1:]}
-    if len(outer) != 1:
-        return None
-    inside = [path for path, below in paths.items() if below[0] in outer and below[1:]]
-    strays = sum(sizes[path] for path, below in paths.items() if below[0] not in outer)
-    are_few = len(inside) > 1 and strays <= min(10, sum(sizes[path] for path in inside) / 5)
-    return outer.pop() if not strays or are_few else None
-
-
-def _part(split: str | None, found: list[tuple[Entry, str | None]], request: Request) -> Part:
-    found = _in_order(found)
-    roles = {entry: f"class {label}" if label else "images" for entry, label in found}
-    read = partial(_read, found, "digit" if request.prepare else "grey")
-    part = Part("pictures", split, roles, read, len(found))
-    part.row_title, part.row_names = "Picture", [entry.path for entry in roles]
-    if roles[part.entry] == "images":
-        part.lacks_labels = (
-            f"Pictures such as {part.entry.name} have no labels. Put them in a subfolder for each "
-            f"class, such as 7/{part.entry.parts[-1]}."
-        )
+def _from_table(pictures: list[Entry], listed: dict[Entry, tuple[str, Entry]]) -> Part:
+    table = next(listed[picture][1] for picture in pictures if picture in listed)
+    if absent := [picture.name for picture in pictures if not listed.get(picture, [""])[0]]:
+        raise DataError(f"{table.name} has no label for {absent[0]} ({len(absent):,} in all).")
+    part = _part({picture: listed[picture][0] for picture in pictures})
+    part.roles[table] = "labels"
     return part
 
 
-def _in_order(pictures: list[tuple[Entry, Any]]) -> list[tuple[Entry, Any]]:
+def _from_folders(
+    pictures: list[Entry], folders: dict[Entry, Folders], known: set[str], request: Request
+) -> Part:
+    """The classes are folders that lie side by side. `known` has those of the other splits."""
+    paths = {folders[picture] for picture in pictures}
+    wrappers = {path[:length] for path in paths for length in range(len(path))}
+    leaves = paths - wrappers
+    shared = [it for it in wrappers if all(path[: len(it)] == it for path in leaves)]
+    parent = max(shared, key=len, default=())
+    depth = len(parent)
+    below = {entry: path[depth:] for entry, path in folders.items() if path[:depth] == parent}
+    inside = [picture for picture in pictures if below.get(picture)]
+    end = 0 if request.label_column == "first" else -1
+    names = {below[picture][end] for picture in inside}
+
+    # One folder alone may only hold the pictures, unless it is numbered or is a class elsewhere.
+    is_plain = any(name.isdecimal() and name == inside[0].parts[-2] for name in names)
+    if all(map(split_in, names)) or not (
+        len(names) > 1 or is_plain or names <= known or request.label_column
+    ):
+        raise DataError(
+            f"Pictures such as {pictures[0].name} have no labels. Put them in a subfolder for each "
+            f"class, such as 7/{pictures[0].parts[-1]}, or list them in a labels.csv. If their "
+            "folder is their class, say so with label_column='last' (--label-column)."
+        )
+    if not request.label_column:
+        _require_side_by_side(inside, below, request)
+    known |= names
+
+    part = _part({picture: below[picture][end] for picture in inside})
+    empty = [path[0] for it, path in below.items() if len(path) == 1 and not it.parts[-1]]
+    is_numbered = all(map(str.isdecimal, names))  # Then "New folder" is no class.
+    part.empty_classes = [name for name in empty if name.isdecimal() or not is_numbered]
+    return part
+
+
+def _require_side_by_side(
+    inside: list[Entry], below: dict[Entry, Folders], request: Request
+) -> None:
+    """Refuse folders within folders, and one among the classes that is named as a split."""
+    doubtful = [picture for picture in inside if len(below[picture]) > 1]
+    place = len(inside[0].parts), inside[0].parts[:-2]
+    beside = [it for it in below if (len(it.parts), it.parts[:-2]) == place and is_picture(it)]
+    doubtful += [picture for picture in beside if not below[picture]]
+    if doubtful:
+        raise DataError(
+            f"In {request.name}, it is not clear which folder of {doubtful[0].path} is its class. "
+            "Say which with label_column='first' or 'last' (--label-column), or leave other "
+            "pictures out with select='...' (--select). If the first folders are splits, call them "
+            "train, validation and test."
+        )
+
+
+def _part(labels: dict[Entry, str]) -> Part:
+    labels = {picture: labels[picture] for picture in _in_order([*labels])}
+    roles = {picture: f"class {label}" if label else "images" for picture, label in labels.items()}
+    column = np.array([*labels.values()]) if all(labels.values()) else None
+    part = Part("pictures", None, roles, lambda: ([*labels], column))
+    part.row_title, part.row_names = "Picture", [picture.path for picture in labels]
+    return part
+
+
+def _in_order(pictures: list[Entry]) -> list[Entry]:
     """By number, if the files are numbered through all the classes; otherwise by path."""
-    stems = [os.path.splitext(entry.parts[-1])[0] for entry, _ in pictures]
-    if all(stem.isdecimal() for stem in stems) and len(set(stems)) == len(stems):
-        order = sorted(range(len(stems)), key=lambda n: (len(stems[n]), stems[n]))
-        return [pictures[n] for n in order]
-    return sorted(pictures, key=lambda picture: picture[0].parts)
-
-
-def _read(found: list[tuple[Entry, str | None]], preparation: str) -> Examples:
-    from mnistlab.handwriting.model_input import read_picture  # Pillow is slow to import.
-
-    entries, labels = zip(*found, strict=True)
-    images: list[np.ndarray] = []
-    for entry in entries:
-        with entry.open() as stream:
-            images.append(read_picture(stream.readall(), preparation, entry.name))
-        limits.enforce("unpacked_bytes", images[0].size * len(entries), "The folder of pictures")
-        if images[-1].shape != images[0].shape:
-            raise DataError(
-                f"{entry.name} has shape {images[-1].shape}, but {entries[0].name} has "
-                f"{images[0].shape}. Pass prepare=True (--prepare) to make each picture a 28 x 28 "
-                "digit like MNIST's, or give them all one size."
-            )
-    return np.stack(images), np.array(labels) if labels[0] else None
+    stems = {picture: os.path.splitext(picture.parts[-1])[0] for picture in pictures}
+    if all(map(str.isdecimal, stems.values())) and len({*stems.values()}) == len(stems):
+        return sorted(pictures, key=lambda picture: (len(stems[picture]), stems[picture]))
+    return sorted(pictures, key=lambda picture: picture.parts)

@@ -14,7 +14,7 @@ from mnistlab import plots
 from mnistlab._checks import require_whole
 from mnistlab._files import PathLike, as_path, replacing, unused_name, write_text
 from mnistlab.errors import DataError, SettingError
-from mnistlab.handwriting.model_input import read_picture
+from mnistlab.handwriting.pictures import as_picture, flatten
 from mnistlab.handwriting.prepare import prepare_digits
 from mnistlab.idx import write_idx
 from mnistlab.widgets.base import Widget, shown
@@ -133,7 +133,7 @@ class DrawingPad(Widget):
     def _marks_in_photo(self, file: bytes, name: str) -> np.ndarray:
         if self._reader.wants_digits:  # Whatever the box says, or paper would be taken for ink.
             return prepare_digits(file, name)
-        picture = read_picture(file, "grey", name)[None]
+        picture = np.asarray(flatten(as_picture(file, name)).convert("L"))[None]
         return 255 - picture if self._reader.paper else picture
 
     def _forget(self) -> None:

@@ -120,7 +120,7 @@ def test_bad_batches_and_files_are_named(tmp_path, monkeypatch):
     with pytest.raises(MnistlabError, match="CRC"):
         contents(path)
     path.write_bytes(path.read_bytes()[:30])
-    with pytest.raises(MnistlabError, match="whole zip"):
+    with pytest.raises(MnistlabError, match="cut short"):
         contents(path)
 
 

@@ -2,6 +2,9 @@
 
 import re
 
+from mnistlab.errors import DataError
+from mnistlab.idx.signatures import impostor
+
 _ARRAYS = "numpy.savez('data.npz', images=data['X'], labels=data['y'])"
 _TABLE = "table.to_csv('data.csv', index=False)"
 
@@ -37,6 +40,12 @@ _FORMS = (
     ),
 )
 _PACKED = {b"7z\xbc\xaf": "7-Zip", b"Rar!": "RAR", b"\x28\xb5\x2f\xfd": "Zstandard"}
+
+
+def require_readable(name: str, head: bytes) -> None:
+    """Refuse a file that is one of these forms, or is no data at all."""
+    if cause := impostor(head) or unread_form(name, head):
+        raise DataError(f"{name} {cause}")
 
 
 def unread_form(name: str, head: bytes) -> str | None:

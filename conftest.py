@@ -8,7 +8,7 @@ import nbval.kernel
 import nbval.plugin
 from threadpoolctl import threadpool_limits
 
-# A run that may choose its threads looks at the machine's load, and no test may depend on that.
+# The tests run in two processes, and numpy's threads would fight over the cores.
 os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 threadpool_limits(1)  # In case a plug-in has imported numpy already.
 

@@ -19,7 +19,6 @@ dependencies:
   - numpy>=2.0
   - pillow>=11.0
   - pooch>=1.8.2
-  - psutil>=5.9
   - python-isal>=1.7
   - pure_eval>=0.2.2
   - requests>=2.32

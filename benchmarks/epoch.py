@@ -1,29 +1,76 @@
-"""Seconds for one epoch, beside PyTorch, JAX, scikit-learn and the bare matrix products."""
+"""Seconds for an epoch: beside other libraries, and while another program takes a core."""
 
+import atexit
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
 from functools import partial
 
 import click
 
 from benchmarks import contenders
-from benchmarks.measuring import medians, print_kernel, table
+from benchmarks.measuring import Job, medians, print_kernel, table
 
-NAMES = ("mnistlab", "pytorch", "scikit_learn", "jax", "floor")
+PEERS = ("pytorch", "scikit_learn", "jax", "floor")
+LOADS = {"idle": None, "a core taken": 0.0, "taken from the middle": 0.5}
+NETWORKS = {"quick": contenders.mnistlab, "large": contenders.mnistlab_large}
+
+
+def with_a_core_taken(setup: Callable[[], Job], start: float | None) -> Job:
+    """The same job, during which a busy program starts when this share of it is done."""
+    job = setup()
+    if start is None:
+        return job
+    began = time.perf_counter()
+    job()
+    delay = start * (time.perf_counter() - began)
+    busy = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+    atexit.register(busy.kill)
+
+    def run() -> None:
+        (timer := threading.Timer(delay, busy.send_signal, [signal.SIGCONT])).start()
+        job()
+        timer.cancel()
+        busy.send_signal(signal.SIGSTOP)
+
+    return run
 
 
 @click.command()
-@click.argument("batch_sizes", nargs=-1, type=int)
-@click.option("--rounds", default=7)
-def main(batch_sizes: tuple[int, ...], rounds: int) -> None:
-    """Time an epoch at each batch size. In brackets: mnistlab's time over that contender's."""
+@click.option("--batch-size", default=128)
+@click.option("--rounds", default=21)
+def main(batch_size: int, rounds: int) -> None:
+    """All take turns in one series. The floor's two rows are one job, and show the noise."""
     print_kernel()
+    setups = {}
+    for optimizer in ("sgd", "adam"):
+        for name in ("mnistlab", *PEERS):
+            contender = getattr(contenders, name)
+            setups[f"{optimizer} {name}"] = partial(contender, optimizer, batch_size)
+    for network, contender in NETWORKS.items():
+        for load, start in LOADS.items():
+            for threads in (None, 1):
+                setup = partial(contender, "sgd", batch_size, threads=threads)
+                setups[f"{network} {load} {threads}"] = partial(with_a_core_taken, setup, start)
+    seconds = medians(setups, rounds)
+
+    def against(ours: str, theirs: str) -> str:
+        return f"{seconds[theirs]:.2f} ({seconds[ours] / seconds[theirs]:.2f})"
+
     rows = []
-    for batch_size in batch_sizes or (128, 32, 512):
-        for optimizer in ("sgd", "adam"):
-            setups = {n: partial(getattr(contenders, n), optimizer, batch_size) for n in NAMES}
-            ours, *theirs = medians(setups, rounds).values()
-            cells = [f"{seconds:.2f} ({ours / seconds:.2f})" for seconds in theirs]
-            rows.append([batch_size, optimizer, f"{ours:.2f}", *cells])
-    table(["batch", "optimizer", *NAMES], rows)
+    for optimizer in ("sgd", "adam"):
+        ours = f"{optimizer} mnistlab"
+        ratios = [against(ours, f"{optimizer} {peer}") for peer in PEERS]
+        rows.append([optimizer, f"{seconds[ours]:.2f}", *ratios])
+    table(["optimizer", "mnistlab", *PEERS], rows)
+    rows = [
+        [network, *(against(f"{network} {load} None", f"{network} {load} 1") for load in LOADS)]
+        for network in NETWORKS
+    ]
+    table(["one thread's seconds (default over that)", *LOADS], rows)
 
 
 if __name__ == "__main__":

@@ -1,65 +1,110 @@
-"""How many threads numpy's matrix products get.
+"""Sharing large calculations among the cores, so that the result never depends on how many.
 
-Left alone, numpy starts one for every core, and a product is done when its last thread is. If
-another program has one of the cores, they all wait for the thread that shares it, and training
-takes several times as long as it would on one thread. So a run first looks at what is free.
+numpy would give a matrix product a thread for every core. Their number changes the last bits of
+the result, and they all wait whenever another program has one of the cores. So numpy is held to one
+thread, and large work is cut into parts by its size alone. Whichever thread is free takes the next.
 """
 
-import time
-from collections.abc import Iterator
+import math
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any
 
-_LOOK_SECONDS = 0.05  # The system counts idle time in hundredths of a second.
-_SHORT_RUN = 4e9  # In parameters times examples. Threads would save less than the look takes.
-_NEARLY_FREE = 0.3  # The share of a core that others may use before it counts as taken.
+import numpy as np
+
+from mnistlab.backend import Array, array_module
+from mnistlab.backend.cores import usable_cores
+
+MOST_THREADS = 64
+# Waking a thread takes about 0.05 ms, so a part must be worth several times that.
+_PART_OF_A_PRODUCT = 30_000_000  # Multiplications.
+_PART_OF_A_VECTOR = 250_000  # Numbers.
+_MOST_PARTS = 16
+
+_threads = ContextVar("threads", default=0)  # 0 outside `using_threads`.
+_helpers = ThreadPoolExecutor(MOST_THREADS, "mnistlab")  # It starts a thread only when it must.
+_holders: list[list[int]] = []  # numpy's own numbers of threads, for each block that holds it to 1.
+_lock = threading.Lock()
 
 
-def suited_threads(work: float) -> int:
-    """The threads for a run of `work`, parameters times examples: no more than numpy has now."""
-    threads = min((library.num_threads for library in _libraries()), default=1)
-    if threads == 1 or work < _SHORT_RUN:
+def matmul(left: Array, right: Array, out: Array = None) -> Array:
+    """`left @ right`. A large product is cut into bands of rows or of columns."""
+    xp, (rows, columns) = array_module(left), (len(left), right.shape[-1])
+    parts = _parts(left, left.size * columns / _PART_OF_A_PRODUCT)
+    if parts == 1:
+        return xp.matmul(left, right, out=out)
+    if out is None:
+        out = np.empty((rows, columns), np.result_type(left, right))
+    if rows >= columns:
+        _share(lambda band: np.matmul(left[band], right, out=out[band]), rows, parts)
+    else:
+        _share(lambda band: np.matmul(left, right[:, band], out=out[:, band]), columns, parts)
+    return out
+
+
+def in_parts(work: Callable[..., None], *vectors: Array) -> None:
+    """`work(*vectors)`, for work that treats each position on its own."""
+    parts = _parts(vectors[0], vectors[0].size / _PART_OF_A_VECTOR)
+    if parts == 1:
+        return work(*vectors)
+    _share(lambda part: work(*(vector[part] for vector in vectors)), len(vectors[0]), parts)
+
+
+def _parts(array: Array, worth: float) -> int:
+    """A power of two, which most numbers of cores divide. A GPU shares its work out itself."""
+    if worth < 2 or not _threads.get() or not isinstance(array, np.ndarray):
         return 1
-    free = free_cores()
-    # The count changes the last bits of a result. Halving leaves few counts to fall on.
-    while threads > max(1, free + _NEARLY_FREE):
-        threads //= 2
-    return threads
+    return min(2 ** int(math.log2(worth)), _MOST_PARTS)
 
 
-def free_cores() -> float:
-    """How many of the cores that this process may use are left to it by other programs."""
-    import psutil
+def _share(work: Callable[[slice], Any], length: int, parts: int) -> None:
+    size = math.ceil(length / parts)
+    waiting = iter([slice(start, start + size) for start in range(0, length, size)])
 
-    process = psutil.Process()
-    allowed = process.cpu_affinity() if hasattr(process, "cpu_affinity") else None  # Not on macOS.
+    def take_parts() -> None:
+        for part in waiting:
+            work(part)
 
-    def spare_seconds() -> float:
-        cores = enumerate(psutil.cpu_times(percpu=True))
-        idle = sum(times.idle for core, times in cores if allowed is None or core in allowed)
-        return idle + time.process_time()
+    helpers = range(min(_threads.get(), parts) - 1)
+    jobs = [_helpers.submit(copy_context().run, take_parts) for _ in helpers]
+    try:
+        take_parts()
+    finally:
+        for job in jobs:
+            if not job.cancel():  # A helper that has not got a core by now is not waited for.
+                job.result()
 
-    before, started = spare_seconds(), time.perf_counter()
-    while time.perf_counter() - started < _LOOK_SECONDS:
-        pass  # Asleep, two runs that start together would each find every core free.
-    return (spare_seconds() - before) / (time.perf_counter() - started)
+
+def usual_threads() -> int:
+    """One for each core that may be used, but never more than numpy has been limited to."""
+    own = _holders[0] if _holders else [library.num_threads for library in _libraries()]
+    return _threads.get() or min(usable_cores(), MOST_THREADS, *own)
 
 
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
-    """Give numpy `count` threads inside a `with` block.
-
-    threadpoolctl's own `limit` does the same, but takes 4% of a small network's step.
-    """
-    before = [(library, library.num_threads) for library in _libraries()]
+    """Inside a `with` block, hold numpy to one thread, and share large work among `count`."""
+    with _lock:
+        _holders.append(_holders[0] if _holders else [it.num_threads for it in _libraries()])
+        _set_numpys([1] * len(_libraries()))
+    token = _threads.set(count)
     try:
-        for library, _ in before:
-            library.set_num_threads(count)
         yield
     finally:
-        for library, threads in before:
-            library.set_num_threads(threads)
+        _threads.reset(token)
+        with _lock:
+            before = _holders.pop()
+            if not _holders:
+                _set_numpys(before)
+
+
+def _set_numpys(counts: list[int]) -> None:
+    for library, count in zip(_libraries(), counts, strict=True):
+        library.set_num_threads(count)
 
 
 @cache

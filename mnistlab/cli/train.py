@@ -33,7 +33,7 @@ def _sizes(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option("--recipe", "recipe_name", type=click.Choice(list(RECIPES)), default="quick")
 @shared.backend_option
 @click.option("--seed", type=click.IntRange(0), default=0)
-@click.option("--threads", type=int, help="By default a long run takes the cores that are free.")
+@click.option("--threads", type=int, help="By default one for each core. It changes no result.")
 @click.option("--out", metavar="FILE", help="Save the model here.")
 @click.option("--validation", type=click.IntRange(1), help="Set this many examples aside to score.")
 @click.option("--hidden", callback=_sizes, metavar="256,128", help="Sizes of the hidden layers.")
@@ -86,8 +86,7 @@ def train(
             model.save(result)
         target = result.path
 
-    taken = f"{history.seconds:.1f} s (--threads {history.threads})"
-    lines = [f"Trained {model} on {len(training):,} images in {taken}."]
+    lines = [f"Trained {model} on {len(training):,} images in {history.seconds:.1f} s."]
     scores = {}
     for split, examples in {"validation": held_out, "test": data.get("test")}.items():
         scores[f"{split}_accuracy"] = score = (

@@ -11,6 +11,7 @@ Going forward, a layer turns its input x into its output y. Going backward, it i
 from typing import Any
 
 from mnistlab.backend import Array, array_module
+from mnistlab.backend.threads import matmul
 from mnistlab.nn.views import InPlace
 
 
@@ -50,17 +51,17 @@ class Linear(Layer):
 
     def forward(self, x: Array, training: bool = False) -> Array:
         self.x = x
-        y = x @ self.weights
+        y = matmul(x, self.weights)  # x @ self.weights, shared among the cores if it is large.
         y += self.bias
         return y
 
     def backward_parameters(self, grad_output: Array) -> None:
         # `out=` writes straight into the model's gradient vector, which saves a copy.
-        array_module(grad_output).matmul(self.x.T, grad_output, out=self.grad_weights)
+        matmul(self.x.T, grad_output, out=self.grad_weights)
         grad_output.sum(axis=0, out=self.grad_bias)
 
     def backward_input(self, grad_output: Array) -> Array:
-        return grad_output @ self.weights.T
+        return matmul(grad_output, self.weights.T)
 
     def __repr__(self) -> str:
         return "Linear({}, {})".format(*self.weights.shape)

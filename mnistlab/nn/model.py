@@ -11,6 +11,7 @@ from mnistlab._checks import require_choice, require_network
 from mnistlab._files import PathLike
 from mnistlab._limits import enough_memory
 from mnistlab.backend import Array, Backend, array_module, get_backend, to_host
+from mnistlab.backend.threads import using_threads, usual_threads
 from mnistlab.nn import model_file
 from mnistlab.nn.inputs import rows_for
 from mnistlab.nn.layers import ACTIVATIONS, Dropout, Layer, Linear
@@ -96,7 +97,7 @@ class MLP:
         first, before = self.linear_layers[0], self.input_mean.copy()
         self.input_mean = mean_image
         if not np.array_equal(to_host(self.parameters), self._initial_parameters()):
-            first.bias += (self.input_mean - before) @ first.weights
+            first.bias += ((self.input_mean - before)[:, None] * first.weights).sum(axis=0)
 
     def prepare(self, rows: Array) -> Array:
         """Scale and centre (batch, inputs) bytes, or floats in 0..1, on the model's device."""
@@ -124,9 +125,11 @@ class MLP:
         """Scores (count, classes) for an array of images or a Dataset. One image gives one row."""
         rows = rows_for(self, images)
         scores = np.empty((len(rows), self.sizes[-1]), dtype=self.dtype)
-        for start in range(0, len(rows), _PREDICTION_BATCH):
-            batch = slice(start, start + _PREDICTION_BATCH)
-            scores[batch] = to_host(self.forward(self.prepare(self.backend.to_device(rows[batch]))))
+        with using_threads(usual_threads()):
+            for start in range(0, len(rows), _PREDICTION_BATCH):
+                batch = slice(start, start + _PREDICTION_BATCH)
+                x = self.prepare(self.backend.to_device(rows[batch]))
+                scores[batch] = to_host(self.forward(x))
         return scores
 
     def predict_proba(self, images: Array) -> np.ndarray:

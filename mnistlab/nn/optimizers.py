@@ -1,8 +1,7 @@
 """Optimizers: how a gradient becomes a step. The model is one vector, so each is one formula.
 
 The formulas are worked in place, because at this size the time goes into moving numbers through
-memory, and every temporary array is one more trip. Blocks that fit the cache, aligned arrays and
-a second thread gain under 3%. Folding the rate into the gradient gains 9%, but hides the formula.
+memory, and every temporary array is one more trip.
 """
 
 import math
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 
 from mnistlab._checks import require_fraction, require_positive
 from mnistlab.backend import Array, array_module
+from mnistlab.backend.threads import in_parts
 
 
 class Optimizer:
@@ -17,6 +17,7 @@ class Optimizer:
 
     learning_rate: float
     weight_decay: float
+    _vectors_needed = 0  # Each is as long as the parameters.
 
     def __post_init__(self) -> None:
         require_positive("learning_rate", self.learning_rate)
@@ -32,12 +33,19 @@ class Optimizer:
         self._step += 1
         # A plain Python float, because a numpy float64 would drag the arithmetic up to float64.
         rate = float(self.learning_rate * rate_factor)
-        if self.weight_decay:
-            parameters *= 1 - rate * self.weight_decay
-        parameters -= self._move(gradients, rate)
+        if self._step == 1:
+            zeros_like = array_module(gradients).zeros_like
+            self._vectors = [zeros_like(gradients) for _ in range(self._vectors_needed)]
 
-    def _move(self, gradients: Array, rate: float) -> Array:
-        """How far each parameter goes in this step."""
+        def update(parameters: Array, gradients: Array, *vectors: Array) -> None:
+            if self.weight_decay:
+                parameters *= 1 - rate * self.weight_decay
+            parameters -= self._move(gradients, rate, vectors)
+
+        in_parts(update, parameters, gradients, *self._vectors)
+
+    def _move(self, gradients: Array, rate: float, vectors: tuple[Array, ...]) -> Array:
+        """How far each parameter goes in this step. `vectors` keep their values between steps."""
         raise NotImplementedError
 
 
@@ -52,20 +60,17 @@ class SGD(Optimizer):
     learning_rate: float = 0.1
     momentum: float = 0.9
     weight_decay: float = 0.0
+    _vectors_needed = 2
 
     def __post_init__(self) -> None:
         require_fraction("momentum", self.momentum)
         super().__post_init__()
 
-    def _move(self, gradients: Array, rate: float) -> Array:
-        xp = array_module(gradients)
-        if self._step == 1:
-            self._vectors = [xp.zeros_like(gradients) for _ in range(2)]
-        velocity, move = self._vectors
-
+    def _move(self, gradients: Array, rate: float, vectors: tuple[Array, ...]) -> Array:
+        velocity, move = vectors
         velocity *= self.momentum
         velocity += gradients
-        return xp.multiply(rate, velocity, out=move)
+        return array_module(gradients).multiply(rate, velocity, out=move)
 
 
 @dataclass
@@ -86,17 +91,16 @@ class Adam(Optimizer):
     beta2: float = 0.999
     epsilon: float = 1e-8
     weight_decay: float = 0.0
+    _vectors_needed = 3
 
     def __post_init__(self) -> None:
         for name in ("beta1", "beta2", "epsilon"):
             require_fraction(name, getattr(self, name))
         super().__post_init__()
 
-    def _move(self, gradients: Array, rate: float) -> Array:
+    def _move(self, gradients: Array, rate: float, vectors: tuple[Array, ...]) -> Array:
         xp = array_module(gradients)
-        if self._step == 1:
-            self._vectors = [xp.zeros_like(gradients) for _ in range(3)]
-        mean, square, move = self._vectors
+        mean, square, move = vectors
 
         # Scaling a number is free and scaling a vector is not. So `mean` and `square` are kept
         # without their factors (1 - beta), which go into two numbers with the corrections:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mnistlab.backend import Array, Backend
+from mnistlab.backend.threads import using_threads
 from mnistlab.data.augment import Distortion
 
 # Takes images (batch, height, width) and a random generator, both on the model's backend.
@@ -45,7 +46,8 @@ class Feed:
         for chosen in _pieces(order, at_once):
             images, labels = self.images.take(chosen, axis=0), self.labels.take(chosen)
             if self.augment:
-                images = self.augment(images, self.generator)
+                with using_threads(1):  # Or numpy's threads could change a product's last bits.
+                    images = self.augment(images, self.generator)
             x = prepare(images.reshape(len(chosen), -1))
             yield from zip(_pieces(x, batch_size), _pieces(labels, batch_size), strict=True)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from mnistlab._limits import enough_memory
 from mnistlab.backend import Array
 from mnistlab.backend.threads import using_threads
 from mnistlab.data import Dataset
@@ -55,24 +56,25 @@ def training_steps(
     """Train one step at a time, for callers that watch, pause or stop early. See `train`."""
     require_run(model, data, epochs, batch_size, seed, label_smoothing, schedule)
     optimizer, augment = as_optimizer(optimizer, batch_size, len(data)), as_augmenter(augment)
-    threads = as_threads(threads, model, epochs * len(data))
-    rows, data, validation = fitted_to(model, data, validation)
-    batch_size = min(batch_size, len(data))
-    feed = Feed(rows.reshape(data.images.shape), data.labels, model.backend, augment, seed)
-    watcher = Watcher(model, optimizer, validation, label_smoothing, epochs, len(data), batch_size)
-    watcher.history.threads = threads
+    threads = as_threads(threads)
+    with enough_memory("training", "use less data, a smaller network or a smaller batch"):
+        rows, data, validation = fitted_to(model, data, validation)
+        size = min(batch_size, len(data))
+        feed = Feed(rows.reshape(data.images.shape), data.labels, model.backend, augment, seed)
+        watcher = Watcher(model, optimizer, validation, label_smoothing, epochs, len(data), size)
+        watcher.history.threads = threads
 
-    for _ in range(epochs):
-        watcher.begin_epoch()
-        for x, labels in feed.epoch(batch_size, model.prepare):
-            share = len(x) / batch_size
-            rule = optimizer if share == 1 else ShortBatch(optimizer, share)
-            factor = schedule((watcher.step + 0.5) / watcher.total_steps)
-            # The watcher reports an overflow, with advice, so numpy need not.
-            with using_threads(threads), np.errstate(all="ignore"):
-                loss = training_step(model, rule, x, labels, label_smoothing, factor)
-                record = watcher.record(loss)
-            yield record
+        for _ in range(epochs):
+            watcher.begin_epoch()
+            for x, labels in feed.epoch(size, model.prepare):
+                share = len(x) / size
+                rule = optimizer if share == 1 else ShortBatch(optimizer, share)
+                factor = schedule((watcher.step + 0.5) / watcher.total_steps)
+                # The watcher reports an overflow, with advice, so numpy need not.
+                with using_threads(threads), np.errstate(all="ignore"):
+                    loss = training_step(model, rule, x, labels, label_smoothing, factor)
+                    record = watcher.record(loss)
+                yield record
 
 
 def train(
@@ -94,7 +96,7 @@ def train(
 
     The default optimizer is `SGD` at a rate that suits the batch size: 0.2 for 128. `validation`
     is scored after each epoch. `progress=True` shows a bar. Ctrl-C stops, and keeps the model.
-    A long run takes the cores that are free. To repeat it exactly, pass `threads=history.threads`.
+    A seed gives the same weights whatever the number of `threads`.
     """
     steps: Iterable[Progress] = training_steps(
         model,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mnistlab._checks import require_choice, require_fraction, require_whole
-from mnistlab.backend.threads import suited_threads
+from mnistlab.backend.threads import MOST_THREADS, usual_threads
 from mnistlab.data import Dataset
 from mnistlab.data.augment import Distortion
 from mnistlab.data.dataset import require_dataset
@@ -13,7 +13,6 @@ from mnistlab.nn import SGD, Adam, Optimizer
 from mnistlab.training.augmenter import CheckedAugmenter
 
 OPTIMIZERS = {"sgd": SGD, "adam": Adam}
-_MOST_THREADS = 64  # numpy's OpenBLAS is built for no more, and would take fewer in silence.
 
 
 def suited_rate(optimizer: str, batch_size: int, examples: int) -> float:
@@ -55,14 +54,13 @@ def as_augmenter(augment: Any) -> Callable[..., Any] | None:
     return augment if type(augment) is Distortion else CheckedAugmenter(augment)
 
 
-def as_threads(threads: Any, model: Any, examples: int) -> int:
-    """A number of threads as it is. None becomes one that suits the run and the free cores."""
+def as_threads(threads: Any) -> int:
+    """A number of threads as it is. None becomes one for each core."""
     if threads is None:
-        on_host = model.backend.name == "numpy"
-        return suited_threads(len(model.parameters) * examples) if on_host else 1
+        return usual_threads()
     require_whole("threads", threads, least=1)
-    if threads > _MOST_THREADS:
-        raise SettingError(f"threads must be at most {_MOST_THREADS}, not {threads}.")
+    if threads > MOST_THREADS:
+        raise SettingError(f"threads must be at most {MOST_THREADS}, not {threads}.")
     return int(threads)
 
 

@@ -1,4 +1,5 @@
 import re
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -271,3 +272,13 @@ def test_evaluation_by_hand():
     assert result.mistakes.tolist() == [2, 1]
     assert result.per_class == {"left": pytest.approx(1 / 3), "right": 1}
     assert result.loss == pytest.approx(np.log1p(np.exp([-1, 0.2, 1, -1])).mean())
+
+
+def test_running_out_of_memory_is_a_clear_error(few, monkeypatch):
+    class OutOfMemoryError(MemoryError):
+        __module__ = "cupy.cuda.memory"
+
+    for error, remedy in ((MemoryError, "smaller network"), (OutOfMemoryError, "--backend numpy")):
+        monkeypatch.setattr(ml.MLP, "backward", Mock(side_effect=error))
+        with pytest.raises(ml.MnistlabError, match=f"memory for training.*{remedy}"):
+            ml.train(ml.MLP([784, 10]), few)

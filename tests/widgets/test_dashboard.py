@@ -34,18 +34,16 @@ def with_momentum(parameters, gradients, learning_rate, memory):
 
 @pytest.mark.parametrize("optimizer", ["SGD", "SGD with momentum", "Adam", "your own"])
 @pytest.mark.parametrize("validation", [[], [stripes(12)]])
-def test_the_code_repeats_the_run_exactly(optimizer, validation, monkeypatch):
-    monkeypatch.setattr("mnistlab.training.settings.suited_threads", lambda work: 2)
+def test_the_code_repeats_the_run_exactly(optimizer, validation):
     dashboard = TrainingDashboard(stripes(), *validation, update=with_momentum)
     settings = {"hidden": "7, 5", "activation": "tanh", "dropout": 0.2, "batch_size": 16}
     ask(dashboard, "step", form=form(dashboard, optimizer=optimizer, **settings))
     train(dashboard)
-    monkeypatch.setattr("mnistlab.training.settings.suited_threads", lambda work: 1)
     namespace = {"__name__": "__main__"}
     exec(dashboard.code, namespace)
     own = [with_momentum] * (optimizer == "your own")
     model, history = namespace["repeat_run"](stripes(), *validation, *own)
-    assert (model.sizes, history.threads) == ((54, 7, 5, 3), 2)
+    assert model.sizes == (54, 7, 5, 3)
     np.testing.assert_array_equal(model.parameters, dashboard.model.parameters)
     assert history.validation_loss == dashboard.history.validation_loss
 

@@ -4,7 +4,6 @@ The work is done in the kernels, one for each core. Threads only wait for them, 
 is written from the main thread alone, one finished submission at a time.
 """
 
-import os
 import threading
 import warnings
 from collections.abc import Collection
@@ -12,6 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 
 from tqdm import tqdm
 
+from mnistlab.backend.cores import usable_cores
 from mnistlab.classroom.course.ledger import (
     FAILED,
     GRADED,
@@ -68,7 +68,7 @@ class Grader:
         """Work through the queue, saving each result as it comes."""
         stop, master = threading.Event(), self.lesson.master
         released = {cell.source for cell in master.released.cells}
-        with ThreadPoolExecutor(workers or _cores()) as pool:
+        with ThreadPoolExecutor(workers or usable_cores()) as pool:
             try:
                 running = {}
                 for hand_in in queue:
@@ -125,9 +125,3 @@ class Grader:
         if all(grade.auto_score is None for grade in grades):
             return None
         return float(sum(grade.score for grade in grades))
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):  # A container may be allowed fewer than the machine has.
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

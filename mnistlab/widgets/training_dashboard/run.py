@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from mnistlab.backend.threads import using_threads
 from mnistlab.data import Dataset
 from mnistlab.errors import DivergedError
 from mnistlab.nn import Optimizer
@@ -105,7 +104,7 @@ class Run:
             loss, accuracy = self.history.validation_loss[-1], self.history.validation_accuracy[-1]
         else:
             # A diverging run is reported when its epoch ends.
-            with using_threads(self.history.threads), np.errstate(all="ignore"):
+            with np.errstate(all="ignore"):
                 result = evaluate(self.model, self._validation, label_smoothing=LABEL_SMOOTHING)
             loss, accuracy = result.loss, result.accuracy
         self._curves["validationLoss"].append((epoch, loss))

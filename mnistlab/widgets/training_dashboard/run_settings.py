@@ -75,7 +75,7 @@ class Settings:
             return Adam(self.learning_rate)
         return SGD(self.learning_rate, momentum=0.0 if self.optimizer == "SGD" else 0.9)
 
-    def code(self, sizes: tuple[int, ...], held_out: int | None, threads: int) -> str:
+    def code(self, sizes: tuple[int, ...], held_out: int | None) -> str:
         """Python that trains the same network. `held_out` is set if it must split too."""
         optimizer, rate = self.make_optimizer(), f"learning_rate={self.learning_rate}"
         lines, arguments = ["import mnistlab as ml"], "train" if held_out else "train, validation"
@@ -97,9 +97,7 @@ class Settings:
             f'    model = {kind}({list(sizes)}, "{self.activation}", dropout={self.dropout})',
             f"    optimizer = {made}",
             f"    epochs, batch_size = {self.epochs}, {self.batch_size}",
-            "    history = ml.train(",
-            f"        model, train, epochs, batch_size, optimizer, validation, threads={threads}",
-            "    )",
+            "    history = ml.train(model, train, epochs, batch_size, optimizer, validation)",
             "    return model, history",
         ]
         return "\n".join(lines)

@@ -102,7 +102,7 @@ class TrainingDashboard(Widget):
     def code(self) -> str:
         """Python that defines `repeat_run`, which does the latest run again from start to end."""
         run = self._run()
-        return run.settings.code(run.model.sizes, self._held_out, run.history.threads)
+        return run.settings.code(run.model.sizes, self._held_out)
 
     def _run(self) -> Run:
         if self._latest is None:

@@ -1,4 +1,4 @@
-"""What to tell someone whose run has diverged or stalled."""
+"""What to tell someone whose run has gone wrong: the symptom, and then one thing to try."""
 
 import math
 
@@ -8,45 +8,57 @@ from mnistlab.nn import SGD, Optimizer
 from mnistlab.training.history import History
 from mnistlab.training.settings import suited_rate
 
+STALLED = "This run has stalled: its loss is no better than guessing."
+
 
 def guessing_loss(classes: int) -> float:
     """The loss of a model that finds every class equally probable."""
     return math.log(max(classes, 2))
 
 
-def rate_advice(optimizer: Optimizer, batch_size: int) -> str:
-    """The cause of a divergence, with a rate that is likely to work."""
+def remedy(rate: float, better_rate: float | None) -> str:
+    """What to do about a run at `rate`. `better_rate` is None if the rate is not to blame."""
+    if better_rate is None:
+        return (
+            "The learning rate does not seem to be the cause. Look at any functions of your own, "
+            "and then at the layers, the epochs and the labels."
+        )
+    fault = "low" if rate < better_rate else "high"
+    return f"The learning rate is too {fault}. Try {plain(better_rate)}."
+
+
+def remedy_by_rule(optimizer: Optimizer, batch_size: int, has_diverged: bool) -> str:
+    """The remedy for a run that stalled or diverged, without trying other rates."""
     if isinstance(optimizer, SGD):
         # Momentum above the usual 0.9 lengthens each step.
-        safe = suited_rate("sgd", batch_size, batch_size) * min(1, (1 - optimizer.momentum) / 0.1)
+        usual = suited_rate("sgd", batch_size, batch_size) * min(1, (1 - optimizer.momentum) / 0.1)
     else:  # Adam's rates are the smaller, so they are also safe for a rule that we do not know.
-        safe = suited_rate("adam", batch_size, batch_size)
-    rate = optimizer.learning_rate
-    if rate <= safe / 10:
-        return (
-            "The learning rate is already low, so look for a fault in any code of your own: an "
-            "augmenter, a schedule, a layer or an optimizer."
-        )
-    origin = f" from {_in_figures(rate, 6)}" if rate < 1e9 else ""
-    lower = _in_figures(min(rate / 4, safe / 2), 1)
-    return f"The steps are too large, so lower the learning rate{origin} to about {lower}."
+        usual = suited_rate("adam", batch_size, batch_size)
+    rate, better = optimizer.learning_rate, None
+    if rate <= usual / 10 and not has_diverged:
+        better = usual / 2
+    elif rate > (usual / 10 if has_diverged else 2 * usual):
+        better = min(rate / 4, usual / 2)
+    return remedy(rate, better and float(f"{better:.1g}"))
 
 
-def stall_advice(history: History, classes: int) -> str:
-    """Why the loss is no better than guessing, as far as its history shows."""
-    losses, guessing = np.array(history.step_loss), guessing_loss(classes)
-    leapt = losses.max() > 2 * max(losses[0], guessing)
-    once_better = np.convolve(losses, np.ones(20) / 20, "valid").min() < 0.8 * guessing
-    if leapt or (once_better and len(losses) > 20):
-        return (
-            "The loss is no better than guessing. It leapt on the way, because the steps were so "
-            "large that the units stopped responding: lower the learning rate."
-        )
+def overfitting(history: History) -> str:
+    """Says so if training does far better than validation, or improves while that gets worse."""
+    training, validation = history.loss, history.validation_loss
+    if len(validation) < 3:
+        return ""
+    best = int(np.argmin(validation))
+    is_parting = validation[-1] > 1.05 * validation[best] and training[-1] < training[best]
+    if validation[-1] <= (1.1 if is_parting else 1.25) * training[-1]:
+        return ""
     return (
-        "The loss is no better than guessing, and it has hardly moved: raise the learning rate, "
-        "or train for longer. If that fails, check that the labels belong to the images."
+        f"This run overfits: its loss is {training[-1]:.2f} on the training images, but "
+        f"{validation[-1]:.2f} on new ones, where it was lowest in epoch {best + 1}. It is "
+        "learning its examples by heart. More data helps most; or try dropout, a smaller network, "
+        "or fewer epochs."
     )
 
 
-def _in_figures(rate: float, digits: int) -> str:
-    return np.format_float_positional(float(rate), digits, fractional=False, trim="-")
+def plain(rate: float) -> str:
+    """A rate as a beginner would write it: 0.00001 rather than 1e-05."""
+    return np.format_float_positional(rate, trim="-") if 1e-12 <= rate <= 1e12 else f"{rate:g}"

@@ -13,7 +13,7 @@ from mnistlab.data import Dataset
 from mnistlab.nn import MLP, Optimizer, softmax_cross_entropy, warmup_and_decay
 from mnistlab.nn.optimizers import ShortBatch
 from mnistlab.nn.schedule import Schedule
-from mnistlab.training.advice import stall_advice
+from mnistlab.training.advice import STALLED, remedy_by_rule
 from mnistlab.training.datasets import fitted_to
 from mnistlab.training.feed import Augment, Feed
 from mnistlab.training.history import History, Progress, with_bar
@@ -119,6 +119,8 @@ def train(
         history.interrupted = True
         warnings.warn("Training was interrupted. The model keeps what it learned.", stacklevel=2)
     if history.stalled:
-        warnings.warn(stall_advice(history, model.sizes[-1]), stacklevel=2)
+        used = as_optimizer(optimizer, batch_size, len(data))
+        advice = remedy_by_rule(used, min(batch_size, len(data)), has_diverged=False)
+        warnings.warn(f"{STALLED} {advice}", stacklevel=2)
     history.seconds = time.perf_counter() - started
     return history

@@ -6,7 +6,7 @@ from mnistlab.backend import Array, to_host
 from mnistlab.data import Dataset
 from mnistlab.errors import DivergedError
 from mnistlab.nn import MLP, Optimizer
-from mnistlab.training.advice import guessing_loss, rate_advice
+from mnistlab.training.advice import guessing_loss, remedy_by_rule
 from mnistlab.training.evaluation import evaluate
 from mnistlab.training.history import History, Progress
 
@@ -67,7 +67,7 @@ class Watcher:
         else:
             return
         self.model.parameters = self._parameters_before
-        advice = rate_advice(self.optimizer, int(self.batch_sizes[0]))
+        advice = remedy_by_rule(self.optimizer, int(self.batch_sizes[0]), has_diverged=True)
         raise DivergedError(
             f"Training diverged in epoch {self.epoch}: {sign}. {advice} The model is back where "
             "that epoch began."

@@ -80,7 +80,7 @@ def test_ctrl_c_keeps_the_model(few):
 @pytest.mark.filterwarnings("error")
 def test_divergence_gives_advice_and_a_usable_model(backend, few):
     model = ml.MLP([784, 32, 32, 10], backend=backend)
-    with pytest.raises(ml.MnistlabError, match="lower the learning rate from 1000"):
+    with pytest.raises(ml.MnistlabError, match="learning rate is too high"):
         ml.train(model, few, optimizer=ml.SGD(1000))
     assert np.isfinite(to_host(model.parameters)).all()
 
@@ -94,7 +94,7 @@ def test_the_rate_that_a_divergence_suggests_works(kind, rate, batch_size, few):
     with pytest.raises(DivergedError) as caught:
         ml.train(model, few, 2, batch_size, kind(rate))
     assert not re.search(r"\b(nan|inf)\b|\de[+-]", str(caught.value))
-    suggested = float(re.search(r"about ([\d.]+)\.", str(caught.value))[1])
+    suggested = float(re.search(r"Try ([\d.]+)\.", str(caught.value))[1])
     ml.train(model, few, 2, batch_size, kind(suggested))
     assert ml.evaluate(model, few).accuracy > 0.8
 
@@ -110,22 +110,26 @@ def test_an_overflow_in_the_last_step_is_a_divergence(last_factor, backend, few)
 
 
 def test_a_low_rate_is_not_blamed(few):
-    with pytest.raises(DivergedError, match="already low"):
+    with pytest.raises(DivergedError, match="not seem to be the cause"):
         ml.train(ml.MLP([784, 10]), few, 1, optimizer=ml.SGD(1e-4), schedule=lambda done: np.nan)
 
 
 @pytest.mark.parametrize(
-    ("optimizer", "batch_size", "said", "unsaid"),
-    [
-        (ml.SGD(1e-9), 32, "raise", "lower"),
-        (ml.SGD(1e-9), 2, "raise", "lower"),
-        (ml.SGD(1.0), 32, "lower", "raise"),
-    ],
+    ("kind", "rate", "batch_size", "fault"),
+    [(ml.SGD, 1e-9, 32, "low"), (ml.Adam, 1e-9, 2, "low"), (ml.SGD, 1.0, 32, "high")],
 )
-def test_a_run_that_learns_nothing_says_which_way_to_go(optimizer, batch_size, said, unsaid, few):
-    with pytest.warns(UserWarning, match=f"no better than guessing.*{said} the") as caught:
-        ml.train(ml.MLP([784, 8, 10]), few, 2, batch_size, optimizer)
-    assert unsaid not in str(caught[0].message)
+def test_a_run_that_learns_nothing_is_given_a_rate_that_works(kind, rate, batch_size, fault, few):
+    with pytest.warns(UserWarning, match=f"no better than guessing.*too {fault}") as caught:
+        ml.train(ml.MLP([784, 8, 10]), few, 2, batch_size, kind(rate))
+    suggested = float(re.search(r"Try ([\d.]+)\.", str(caught[0].message))[1])
+    ml.train(model := ml.MLP([784, 8, 10]), few, 2, batch_size, kind(suggested))
+    assert ml.evaluate(model, few).accuracy > 0.7
+
+
+def test_a_usual_rate_is_not_blamed_for_labels_that_cannot_be_learned(few):
+    muddled = ml.Dataset(few.images, np.random.default_rng(0).permutation(few.labels))
+    with pytest.warns(UserWarning, match="not seem to be the cause.*labels"):
+        ml.train(ml.MLP([784, 2, 10]), muddled, 1, 8)
 
 
 @pytest.mark.parametrize(("count", "batch_size"), [(9, 8), (11, 4), (5, 128)])

@@ -143,7 +143,7 @@ def test_when_no_rate_helps_none_is_offered():
         return parameters + learning_rate * gradients
 
     advice = latest(train(TrainingDashboard(stripes(), update=uphill)))["advice"]
-    assert "Look at your own functions" in advice["text"]
+    assert "Look at any functions of your own" in advice["text"]
     assert advice["rate"] == ""
 
 

@@ -19,7 +19,7 @@ from mnistlab.widgets.training_dashboard.run_settings import Settings
 RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 _IMAGES, _FEWEST_STEPS, _MOST_STEPS = 16_000, 20, 500  # In one trial.
 _SCORED_IMAGES = 2000
-_NEARLY_AS_GOOD = 0.02
+LUCK = 0.02  # A smaller gap in accuracy than this may be luck.
 
 
 @dataclass(frozen=True)
@@ -51,5 +51,5 @@ def try_rates(
             trials.append(Trial(rate, evaluate(model, scored).accuracy))
     # The best rate for a short run lies near the edge, where a long one may go over. So step back.
     best = max((trial.accuracy for trial in trials), default=0)
-    good = (trial for trial in trials if trial.accuracy >= best - _NEARLY_AS_GOOD)
+    good = (trial for trial in trials if trial.accuracy >= best - LUCK)
     return next(good, Trial(RATES[0], 0))

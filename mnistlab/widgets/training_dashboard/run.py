@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,17 @@ import numpy as np
 from mnistlab.data import Dataset
 from mnistlab.errors import DivergedError
 from mnistlab.nn import Optimizer
+from mnistlab.training.advice import STALLED, overfitting, plain, remedy
 from mnistlab.training.evaluation import evaluate
 from mnistlab.training.loop import LABEL_SMOOTHING, History, training_steps
 from mnistlab.widgets.base import describe
-from mnistlab.widgets.training_dashboard import advice
-from mnistlab.widgets.training_dashboard.rate_trials import try_rates
+from mnistlab.widgets.training_dashboard.rate_trials import LUCK, try_rates
 from mnistlab.widgets.training_dashboard.run_settings import Settings
 
 _IMAGES_BETWEEN_POINTS, _MOST_POINTS = 8000, 200
 _GOOD_ACCURACY = 0.95  # Above this, no time is spent on looking for a better learning rate.
+_STALLING = f"{STALLED} Press Reset to end it, and to find out why."
+_TRYING = "Trying other learning rates on a few batches, to see whether one does better."
 
 Point = tuple[float, float]  # The epoch, and a height.
 
@@ -34,7 +35,8 @@ class Run:
         self.model = settings.make_model(train.images[0].size, classes)
         self.settings, self.history, self.step = settings, History(), 0
         self.outcome, self.is_busy = "", True
-        self._train, self._validation, self._advice = train, validation, advice.Advice()
+        self._train, self._validation = train, validation
+        self._advice, self._offered_rate = "", ""
         self._curves: dict[str, list[Point]] = {"loss": [], "validationLoss": [], "accuracy": []}
         self._losses: list[float] = []  # Since the last point.
         self._epoch_steps = math.ceil(len(train) / settings.batch_size)
@@ -51,16 +53,16 @@ class Run:
             self.outcome, self.is_busy = self.outcome or "stopped", False
         except Exception as error:
             self.outcome, self.is_busy = self.outcome or "failed", False
-            self._advice = advice.Advice(describe(error))
+            self._advice = describe(error)
 
     def end(self, outcome: str) -> None:
         """Stop training, and turn to the diagnosis if one is called for."""
         self.outcome = outcome
         self.is_busy = outcome == "diverged" or self.history.stalled
         if outcome == "finished" and self.history.validation_accuracy[-1] < _GOOD_ACCURACY:
-            self.is_busy = self.is_busy or not advice.overfits(self.history)
+            self.is_busy = self.is_busy or not overfitting(self.history)
         if self.is_busy:
-            self._work, self._advice = self._diagnosing(), advice.TRYING
+            self._work, self._advice = self._diagnosing(), _TRYING
 
     def _training(self, optimizer: Optimizer) -> Iterator[None]:
         epochs, batch_size = self.settings.epochs, self.settings.batch_size
@@ -76,7 +78,7 @@ class Run:
                 # are only a few, early in the first epoch, where the curves change most.
                 if self.step % self._epoch_steps == 0:
                     self.score()
-                    self._advice = advice.on_curves(self.history)
+                    self._advice = _STALLING if self.history.stalled else overfitting(self.history)
                 elif self.step == next_look < self._epoch_steps:
                     self.score()
                     next_look *= 2
@@ -93,7 +95,18 @@ class Run:
         data, validation = self._train, self._validation
         trial = yield from try_rates(self.settings, data, validation, self.model.sizes[-1])
         guessing = np.bincount(validation.labels).max() / len(validation)
-        self._advice = advice.on_rate(self.settings, self._accuracy(), guessing, trial)
+        learned, accuracy = guessing + 0.15 * (1 - guessing), self._accuracy()
+        if accuracy is None:
+            symptom = "This run diverged: its loss blew up."
+        else:
+            symptom = STALLED if self.history.stalled else f"This run ended at only {accuracy:.0%}."
+        rate, self._advice = self.settings.learning_rate, ""
+        if trial.rate != rate and trial.accuracy >= max(learned, (accuracy or 0) + LUCK):
+            evidence = f"That reached {trial.accuracy:.0%} in a short trial."
+            self._advice = f"{symptom} {remedy(rate, trial.rate)} {evidence}"
+            self._offered_rate = plain(trial.rate)
+        elif (accuracy or 0) < learned:
+            self._advice = f"{symptom} {remedy(rate, None)}"
 
     def score(self) -> None:
         """Bring every curve up to the last step, by scoring all the validation images."""
@@ -131,7 +144,7 @@ class Run:
             "totalSteps": self.total_steps,
             "curves": {name: _drawable(points) for name, points in self._curves.items()},
             "accuracy": self._accuracy(),
-            "advice": asdict(self._advice),
+            "advice": {"text": self._advice, "rate": self._offered_rate},
         }
 
 

@@ -6,11 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
-
 from mnistlab._checks import require_whole
 from mnistlab.errors import SettingError
 from mnistlab.nn import MLP, SGD, Adam, Optimizer
+from mnistlab.training.advice import plain
 from mnistlab.widgets import own_network
 from mnistlab.widgets.training_dashboard import own_optimizer
 
@@ -54,11 +53,6 @@ class Settings:
         require_whole("The batch size", settings.batch_size, least=1)
         require_whole("The number of epochs", settings.epochs, least=1)
         return settings
-
-    @property
-    def uses_own_functions(self) -> bool:
-        """Whether any of the learner's code runs."""
-        return OWN in (self.network, self.optimizer)
 
     def make_model(self, inputs: int, classes: int) -> MLP:
         """A new network of the chosen kind."""
@@ -112,11 +106,6 @@ class Settings:
         if self.dropout:
             parts.append(f"dropout {self.dropout:g}")
         return ", ".join(parts)
-
-
-def plain(rate: float) -> str:
-    """A rate as a beginner would write it: 0.00001 rather than 1e-05."""
-    return np.format_float_positional(rate, trim="-") if 1e-12 <= rate <= 1e12 else f"{rate:g}"
 
 
 def _parse(kind: Callable[[str], Any], text: str, name: str) -> Any:

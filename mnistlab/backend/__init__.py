@@ -89,6 +89,8 @@ def _cupy_problem() -> str:
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
             return "CuPy is not installed: with an NVIDIA GPU, add the cuda12 or cuda13 extra."
+        if "cublas" in str(error).lower():
+            return "CuPy is installed without NVIDIA's cuBLAS: add the cuda12 or cuda13 extra."
         return (
             f"CuPy is installed but cannot use a GPU ({str(error).strip()}). Check that "
             "nvidia-smi lists one, and that CuPy was built for the CUDA version it shows."

@@ -26,7 +26,7 @@ _FUNCTIONS = """
     square stack std subtract sum take take_along_axis tanh var vdot where zeros_like
 """
 _ABSENT_OPTIONS = {"where", "initial"}
-_ABSENT_FROM = {np.take: {"mode"}, np.ndarray.take: {"mode"}, np.clip: {"min", "max"}}
+_ABSENT_FROM = {"take": {"mode"}, "astype": {"casting"}, "clip": {"min", "max"}}
 
 
 @dataclass
@@ -93,22 +93,47 @@ def _on_device(result: Any) -> Any:
     return ndarray(np.asarray(result)) if isinstance(result, np.ndarray | np.generic) else result
 
 
+def _require_offered(function: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> None:
+    """Refuse the ways of calling a function that numpy allows and CuPy does not."""
+    name = function.__name__
+    absent = _ABSENT_OPTIONS | _ABSENT_FROM.get(name, set())
+    if function is np.ndarray.clip:
+        absent -= {"min", "max"}
+    if options.get("kind") not in (None, "stable"):
+        absent |= {"kind"}
+    if _is_elementwise(function):
+        absent |= {"order"}
+        for argument in arguments:  # Elsewhere a tuple is a shape, or some axes.
+            if isinstance(argument, tuple):
+                raise _mixed(argument)
+    for option in absent & options.keys():
+        raise TypeError(f"CuPy's {name} does not take {option}={options[option]!r}.")
+    if name in ("empty", "full", "ones", "zeros") and arguments:
+        sizes = arguments[0] if isinstance(arguments[0], tuple) else arguments[:1]
+        if any(isinstance(size, ndarray) for size in sizes):
+            raise TypeError("A shape must be on the host. Download the size with int(...) first.")
+
+
+def _uploaded(value: Any) -> Any:
+    return asarray(value) if isinstance(value, np.ndarray | list | range) else value
+
+
 def _offer(function: Callable[..., Any], **cost: int) -> Callable[..., Any]:
     """Wrap a numpy function so that it takes and returns device arrays, and is counted."""
+    name = function.__name__
 
     def call(*arguments: Any, **options: Any) -> Any:
-        absent = _ABSENT_OPTIONS | _ABSENT_FROM.get(function, set())
-        if _is_elementwise(function):
-            absent |= {"order"}
-            for argument in arguments:  # Elsewhere a tuple is a shape, or some axes.
-                if isinstance(argument, tuple):
-                    raise _mixed(argument)
-        for name in absent & options.keys():
-            raise TypeError(f"CuPy's {function.__name__} has no option {name!r}.")
+        _require_offered(function, arguments, options)
+        if name == "take":  # CuPy uploads the indices.
+            arguments = (arguments[0], *map(_uploaded, arguments[1:]))
+        elif name == "arange":  # It must know the length before it can launch.
+            arguments = tuple(it.item() if isinstance(it, ndarray) else it for it in arguments)
         # Only the functions that join arrays take a list of them.
-        sequences = list | tuple if function.__name__ in ("stack", "concatenate") else tuple
+        sequences = list | tuple if name in ("stack", "concatenate") else tuple
         operands = [_operand(argument, sequences) for argument in arguments]
-        result = function(*operands, **{name: _operand(v) for name, v in options.items()})
+        result = function(*operands, **{key: _operand(value) for key, value in options.items()})
+        if cost.get("launches") and isinstance(result, bool | int | float):
+            result = np.asarray(result)
         _record(**cost)
         out = options.get("out")
         return _on_device(result) if out is None else out[0] if isinstance(out, tuple) else out
@@ -119,8 +144,7 @@ def _offer(function: Callable[..., Any], **cost: int) -> Callable[..., Any]:
 def _index(key: Any) -> Any:
     if isinstance(key, tuple):
         return tuple(_index(part) for part in key)
-    if isinstance(key, np.ndarray | list | range):
-        key = asarray(key)  # CuPy accepts a host index, and uploads it every time.
+    key = _uploaded(key)  # CuPy accepts a host index, and uploads it every time.
     if isinstance(key, ndarray):
         _record(launches=1, waits=int(key.dtype == bool))
     return _operand(key)
@@ -166,6 +190,9 @@ class ndarray(NDArrayOperatorsMixin):
         return ndarray(np.asarray(self._values[_index(key)]))
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        parts = key if isinstance(key, tuple) else (key,)
+        if any(isinstance(part, ndarray | np.ndarray | list) for part in parts):
+            value = _uploaded(value)  # CuPy does this for picked places, but not for a slice.
         self._values[_index(key)] = _operand(value)
         _record(launches=1)
 
@@ -176,10 +203,15 @@ class ndarray(NDArrayOperatorsMixin):
         return bool(self.get())
 
     def __float__(self) -> float:
-        return float(self.item())
+        return float(self._number())
 
     def __int__(self) -> int:
-        return int(self.item())
+        return int(self._number())
+
+    def _number(self) -> Any:
+        if self.ndim:
+            raise TypeError("Only an array with no dimensions is a number. Use its .item().")
+        return self.item()
 
     def __format__(self, specification: str) -> str:
         return format(self.get(), specification)

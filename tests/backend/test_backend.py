@@ -1,3 +1,4 @@
+import re
 import sys
 from types import SimpleNamespace
 
@@ -17,42 +18,81 @@ def test_arrays_go_there_and_back(backend):
     assert to_host(array * 2).tolist() == [0, 2, 4]
 
 
-def test_cupy_without_a_driver_falls_back_or_advises(monkeypatch, request):
-    def no_driver(*arguments, **options):
-        raise RuntimeError("cudaErrorInsufficientDriver")
+@pytest.mark.parametrize(
+    ("error", "remedy"),
+    [
+        (RuntimeError("cudaErrorInsufficientDriver"), "InsufficientDriver.*nvidia-smi"),
+        (ImportError("libcublas.so.12: cannot open shared object file"), "cuBLAS.*cuda12"),
+    ],
+)
+def test_cupy_that_cannot_work_falls_back_or_advises(error, remedy, monkeypatch, request):
+    def broken(*arguments, **options):
+        raise error
 
-    monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(__version__="14.2", ones=no_driver))
+    monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(__version__="14.2", ones=broken))
     backends._cupy_problem.cache_clear()
     request.addfinalizer(backends._cupy_problem.cache_clear)
     assert get_backend("auto").name == "numpy"
-    assert "InsufficientDriver" in get_backend("auto").reason
-    with pytest.raises(ml.MnistlabError, match="nvidia-smi"):
+    assert re.search(remedy, get_backend("auto").reason)
+    with pytest.raises(ml.MnistlabError, match=remedy):
         get_backend("cupy")
+
+
+@pytest.fixture
+def xp(backend):
+    """CuPy and its stand-in, so that a run with CuPy shows that the two agree."""
+    if backend == "numpy":
+        pytest.skip("numpy has no device")
+    return get_backend(backend).xp
 
 
 @pytest.mark.parametrize(
     "misuse",
     [
-        lambda a: a + np.ones(2),
-        lambda a: np.ones(2) @ a,
-        lambda a: a * [1, 2],
-        lambda a: a[:, None] == range(2),
-        lambda a: a + (1, 2),  # noqa: RUF005
-        lambda a: simulated.add(a, a, order="C"),
-        lambda a: simulated.clip(a, min=0),
-        lambda a: np.asarray(a),
-        lambda a: simulated.exp(np.ones(2)),
-        lambda a: a.sum(where=True),
-        lambda a: a.max(initial=0),
-        lambda a: a.take(0, mode="clip"),
-        lambda a: a.__setitem__(..., np.ones(2)),
-        lambda a: simulated.errstate,
-        lambda a: simulated.random.default_rng(0).permutation,
+        lambda xp, a: a + np.ones(2),
+        lambda xp, a: np.ones(2) @ a,
+        lambda xp, a: a * [1, 2],
+        lambda xp, a: a[:, None] == range(2),
+        lambda xp, a: a + (1, 2),  # noqa: RUF005
+        lambda xp, a: xp.add(a, a, order="C"),
+        lambda xp, a: xp.clip(a, min=0),
+        lambda xp, a: np.asarray(a),
+        lambda xp, a: xp.exp(np.ones(2)),
+        lambda xp, a: a.sum(where=True),
+        lambda xp, a: a.max(initial=0),
+        lambda xp, a: a.take(0, mode="clip"),
+        lambda xp, a: xp.ones((2, 2)).__setitem__(..., np.ones(2)),
+        lambda xp, a: xp.errstate,
+        lambda xp, a: xp.random.default_rng(0).permutation,
+        lambda xp, a: float(a[:1]),
+        lambda xp, a: int(a[:1]),
+        lambda xp, a: xp.zeros((2, a.argmax() + 1)),
+        lambda xp, a: xp.ones(a.argmax() + 1),
+        lambda xp, a: a.astype("float32", casting="unsafe"),
+        lambda xp, a: xp.sort(a, kind="quicksort"),
     ],
 )
-def test_the_stand_in_refuses_what_cupy_refuses(misuse):
-    with pytest.raises((TypeError, AttributeError)):
-        misuse(simulated.ones(2))
+def test_cupy_and_the_stand_in_refuse_alike(misuse, xp):
+    with pytest.raises((TypeError, AttributeError, ValueError)):
+        misuse(xp, xp.ones(2))
+
+
+def test_cupy_and_the_stand_in_accept_alike(xp):
+    values = xp.arange(xp.asarray(4))
+    values[xp.asarray([0, 1])] = np.array([8, 9])
+    assert values.take(np.array([1, 2])).tolist() == [9, 2]
+    assert values.clip(max=8).tolist() == [8, 8, 2, 3]
+    assert isinstance(xp.allclose(values, values), xp.ndarray)
+    assert isinstance(xp.random.default_rng(0).random(), xp.ndarray)
+
+
+def test_the_stand_in_counts_transfers_that_do_not_show_in_the_code():
+    values, places = simulated.ones(4), simulated.arange(2)
+    with simulated.counting() as counts:
+        values.take(np.array([1, 2]))
+        values[places] = np.ones(2)
+        simulated.arange(places.max())
+    assert (counts.uploads, counts.downloads) == (2, 1)
 
 
 @pytest.mark.parametrize("make", [simulated.array, simulated.asarray])

@@ -144,7 +144,9 @@ def test_distortion(backend, mnist):
 
     np.testing.assert_allclose(distorted(ml.Distortion(0, 0, 0, 0)), images / 255, atol=1e-5)
     warped = distorted(ml.Distortion(share=10))
-    assert (warped.dtype, len(np.unique(warped, axis=0))) == ("float32", 4)
+    # On a GPU, equal images in one batched product may differ in their last bits.
+    is_new = abs(np.diff(warped, axis=0)).max(axis=(1, 2)) > 1e-6
+    assert (warped.dtype, np.flatnonzero(is_new).tolist()) == ("float32", [9, 19, 29])
     assert warped.mean() == pytest.approx(images.mean() / 255, rel=0.3)
 
 

@@ -5,14 +5,12 @@ they leave in their home folder can make root write somewhere else.
 """
 
 import os
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import nbformat
-
-from mnistlab import MnistlabError
-from mnistlab._files import store
-from mnistlab.workbook import copies
 
 RELEASE = Path(__file__).resolve().parent / "release"
 
@@ -20,7 +18,7 @@ RELEASE = Path(__file__).resolve().parent / "release"
 def hand_out(folder: Path, release: Path) -> None:
     """Copy the teacher's release if there is one, or else mnistlab's lessons. Replace nothing."""
     if not release.is_dir():
-        copies.install(folder)
+        subprocess.run([sys.executable, "-m", "mnistlab", "lab", folder, "--copy-only"], check=True)
         return
     # All in one folder, because a lesson looks beside itself for the learner's earlier answers.
     for lesson in sorted(release.glob("*/")):
@@ -32,9 +30,17 @@ def hand_out(folder: Path, release: Path) -> None:
         is_apart = (folder / apart).is_dir() or (is_new and _clashes(files, folder))
         for name, data in files.items():
             if not os.path.lexists(target := (folder / apart if is_apart else folder) / name):
-                store(target, data)
+                _add(target, data)
         if content and is_new:
-            store(folder / notebook, _importing_from(apart, content) if is_apart else content)
+            _add(folder / notebook, _importing_from(apart, content) if is_apart else content)
+
+
+def _add(path: Path, content: bytes) -> None:
+    """Write a new file whole or not at all, since one that exists is never written again."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+        (whole := Path(scratch, path.name)).write_bytes(content)
+        whole.rename(path)
 
 
 def _clashes(files: dict[Path, bytes], folder: Path) -> bool:
@@ -53,7 +59,7 @@ def _importing_from(folder: str, content: bytes) -> bytes:
 if __name__ == "__main__":
     try:
         hand_out(Path.home() / "mnistlab-lessons", RELEASE)
-    except (MnistlabError, OSError, ValueError) as error:
+    except (subprocess.CalledProcessError, OSError, ValueError) as error:
         # A learner whose disk is full needs JupyterLab in order to make room.
         print(f"The lessons were not copied: {error}", file=sys.stderr)
     os.execv(sys.executable, [sys.executable, "-m", "jupyterhub.singleuser", *sys.argv[1:]])

@@ -61,7 +61,7 @@ def mnistlab(
 def mnistlab_large(
     optimizer: str, batch_size: int, threads: int | None = None
 ) -> Callable[[], Any]:
-    """The best recipe's network, whose products are shared among threads, on 8,192 images."""
+    """The best recipe's network, whose products the threads share, on 8,192 images."""
     data, model = ml.load().train[:8192], ml.MLP([784, 1024, 512, 256, 10])
     return lambda: ml.train(model, data, 1, 2 * batch_size, optimizer, threads=threads)
 

@@ -1,10 +1,7 @@
 """Seconds for an epoch: beside other libraries, and while another program takes a core."""
 
-import atexit
-import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -27,14 +24,14 @@ def with_a_core_taken(setup: Callable[[], Job], start: float | None) -> Job:
     began = time.perf_counter()
     job()
     delay = start * (time.perf_counter() - began)
-    busy = subprocess.Popen([sys.executable, "-c", "while True: pass"])
-    atexit.register(busy.kill)
+    program = f"import time\ntime.sleep({delay})\nwhile True: pass"
 
     def run() -> None:
-        (timer := threading.Timer(delay, busy.send_signal, [signal.SIGCONT])).start()
-        job()
-        timer.cancel()
-        busy.send_signal(signal.SIGSTOP)
+        with subprocess.Popen([sys.executable, "-S", "-c", program]) as busy:
+            try:
+                job()
+            finally:
+                busy.kill()
 
     return run
 

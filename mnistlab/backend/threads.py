@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,10 @@ from mnistlab.backend.cores import usable_cores
 
 MOST_THREADS = 64
 # Waking a thread takes about 0.05 ms, so a part must be worth several times that.
-_PART_OF_A_PRODUCT = 30_000_000  # Multiplications.
-_PART_OF_A_VECTOR = 250_000  # Numbers.
+_PART_OF_A_PRODUCT = 12_000_000  # Multiplications.
+_PART_OF_A_VECTOR = 100_000  # Numbers.
 _MOST_PARTS = 16
+_BLOCK = 12  # OpenBLAS takes rows in twelves, so a cut between those leaves the last bits alone.
 
 _threads = ContextVar("threads", default=0)  # 0 outside `using_threads`.
 _helpers = ThreadPoolExecutor(MOST_THREADS, "mnistlab")  # It starts a thread only when it must.
@@ -32,17 +34,13 @@ _lock = threading.Lock()
 
 
 def matmul(left: Array, right: Array, out: Array = None) -> Array:
-    """`left @ right`. A large product is cut into bands of rows or of columns."""
-    xp, (rows, columns) = array_module(left), (len(left), right.shape[-1])
-    parts = _parts(left, left.size * columns / _PART_OF_A_PRODUCT)
+    """`left @ right`. A large product is cut into bands of rows."""
+    parts = _parts(left, left.size * right.shape[-1] / _PART_OF_A_PRODUCT)
     if parts == 1:
-        return xp.matmul(left, right, out=out)
+        return array_module(left).matmul(left, right, out=out)
     if out is None:
-        out = np.empty((rows, columns), np.result_type(left, right))
-    if rows >= columns:
-        _share(lambda band: np.matmul(left[band], right, out=out[band]), rows, parts)
-    else:
-        _share(lambda band: np.matmul(left, right[:, band], out=out[:, band]), columns, parts)
+        out = np.empty((len(left), right.shape[-1]), np.result_type(left, right))
+    _share(lambda band: np.matmul(left[band], right, out=out[band]), len(left), parts)
     return out
 
 
@@ -55,15 +53,19 @@ def in_parts(work: Callable[..., None], *vectors: Array) -> None:
 
 
 def _parts(array: Array, worth: float) -> int:
-    """A power of two, which most numbers of cores divide. A GPU shares its work out itself."""
+    """A power of two, which most numbers of cores divide. A GPU shares its work out itself.
+
+    Every band of a product reads the whole of the other matrix again, so the number of parts
+    doubles only when the work grows fourfold.
+    """
     if worth < 2 or not _threads.get() or not isinstance(array, np.ndarray):
         return 1
-    return min(2 ** int(math.log2(worth)), _MOST_PARTS)
+    return min(2 ** int(math.log2(2 * worth) / 2), _MOST_PARTS)
 
 
 def _share(work: Callable[[slice], Any], length: int, parts: int) -> None:
-    size = math.ceil(length / parts)
-    waiting = iter([slice(start, start + size) for start in range(0, length, size)])
+    cuts = {round(length * part / parts / _BLOCK) * _BLOCK for part in range(parts)}
+    waiting = iter([slice(*ends) for ends in pairwise([*sorted(cuts), None])])
 
     def take_parts() -> None:
         for part in waiting:

@@ -1,6 +1,8 @@
 import os
 import time
 
+import pytest
+
 from mnistlab._files import write_text
 from tests.support import python
 
@@ -28,3 +30,12 @@ def test_a_later_write_clears_what_a_killed_one_left(tmp_path):
     assert write_later(*tmp_path.iterdir()) == 1  # A file inside the folder is still fresh.
     assert write_later(*tmp_path.rglob("*")) == 0
     assert sorted(os.listdir(tmp_path)) == [".mine.part", "later"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_replaced_file_keeps_its_mode(mode, tmp_path):
+    write_text(path := tmp_path / "marks", "old")
+    path.chmod(mode)
+    write_text(path, "new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", mode)

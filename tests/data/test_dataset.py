@@ -161,3 +161,28 @@ def test_resampling_agrees_with_a_plain_loop(kind):
         nearness = np.maximum(1 - abs(where - pixel), 0).prod()
         expected[image, *place] += nearness * images[image, *pixel]
     np.testing.assert_allclose(resample(images, rows, columns), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("shape", "is_read"),
+    [((64,), True), ((65,), False), ((1, 8, 8), True), ((8, 8, 1), True), ((8, 8, 3), False)],
+)
+def test_the_shapes_that_an_idx_file_of_images_may_have(shape, is_read):
+    files = idx_bytes(noise(2, *shape)), idx_bytes(np.array([0, 1], dtype=np.uint8))
+    if is_read:
+        assert ml.Dataset.from_idx(*files).images.shape == (2, 8, 8)
+    else:
+        with pytest.raises(ml.MnistlabError, match="Expected images"):
+            ml.Dataset.from_idx(*files)
+
+
+@pytest.mark.parametrize("shape", [(5, 4), (3, 5)])
+def test_splits_must_agree_in_both_height_and_width(shape):
+    with pytest.raises(ml.MnistlabError, match="different sizes"):
+        ml.Splits("mixed", {"train": DATA, "test": ml.Dataset(noise(2, *shape), [0, 1])})
+
+
+def test_very_dim_bytes_are_not_taken_for_scaled_ones():
+    data = DATA[:]
+    data.images = data.images // 100
+    assert (data.images.max(), data.pixel_range) == (2, (0, 255))

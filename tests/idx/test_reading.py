@@ -16,6 +16,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import mnistlab as ml
+from mnistlab.errors import LimitError
+from mnistlab.idx.streams import unwrap
 from tests.support import TYPE_BYTES, Trickle, header, idx_bytes, noise, python
 
 IMAGES = noise(2, 28, 28)
@@ -247,3 +249,9 @@ def test_a_header_of_very_many_dimensions_gets_a_short_message():
     with pytest.raises(ml.MnistlabError, match="255 dimensions") as refusal:
         ml.read_idx(header(*[1] * 255) + b"\0")
     assert len(str(refusal.value)) < 200
+
+
+def test_a_stream_that_is_read_whole_is_held_to_the_limit(monkeypatch):
+    monkeypatch.setattr(ml.limits, "unpacked_bytes", 1000)
+    with unwrap(gzip.compress(FILE)) as stream, pytest.raises(LimitError, match="unpacked_bytes"):
+        stream.readall()

@@ -102,3 +102,15 @@ def test_a_model_saved_in_format_version_2_still_opens_whole(mnist):
     image = (mnist.test.images[0, 2:-2:2, 2:-2:2] / 255 * 16).round().astype("uint8")
     scores = [-0.092, -2.226, 0.509, 1.113, -1.077, -0.472, -3.007, 4.699, -0.047, 1.199]
     np.testing.assert_allclose(model.logits(image), [scores], atol=1e-3)
+
+
+@pytest.mark.parametrize(("high", "kind"), [(255, "integer"), (1, "float"), (16, "float")])
+def test_a_file_without_a_pixel_type_learned_from_bytes_only_if_its_range_is_theirs(
+    high, kind, saved
+):
+    with safe_open(saved, "numpy") as file:
+        stored = file.metadata()
+    settings = json.loads(stored["settings"]) | {"pixel_range": [0, high]}
+    del settings["pixel_type"]
+    save_file(load_file(saved), saved.with_name("old"), stored | {"settings": json.dumps(settings)})
+    assert ml.MLP.load(saved.with_name("old")).pixel_type == kind

@@ -139,3 +139,10 @@ def test_bad_input_says_what_to_change(images, message):
 def test_bad_settings_are_refused(make):
     with pytest.raises(ml.MnistlabError):
         make()
+
+
+@pytest.mark.parametrize(("activation", "gain"), [("relu", 2), ("tanh", 1), ("sigmoid", 1)])
+def test_initial_weights_have_the_spread_that_keeps_a_signal_steady(activation, gain):
+    for layer in ml.MLP([400, 100, 200], activation).linear_layers:
+        assert layer.weights.var() == pytest.approx(gain / len(layer.weights), rel=0.05)
+        assert not layer.bias.any()

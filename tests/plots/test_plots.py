@@ -8,6 +8,7 @@ from matplotlib.colors import to_hex
 
 import mnistlab as ml
 from mnistlab import plots
+from mnistlab.plots.summaries import principal_components
 from tests.support import idx_bytes, noise
 
 
@@ -71,6 +72,16 @@ def test_the_map_finds_the_direction_of_most_variation(count):
     np.testing.assert_allclose(
         np.sort(ax.collections[0].get_offsets()[:, 0]), images[:, 0, 0], atol=1e-9
     )
+
+
+@pytest.mark.parametrize("count", [3, 50])
+@pytest.mark.parametrize("seed", range(4))
+def test_brighter_images_lie_to_the_right_whichever_sign_the_solver_chose(count, seed):
+    generator = np.random.default_rng(seed)
+    brightness = generator.random(count)
+    images = brightness[:, None, None] * generator.random((2, 2))
+    across = principal_components(images)[0][:, 0]
+    assert across.argsort().tolist() == brightness.argsort().tolist()
 
 
 # What is drawn, on data small enough to work out by hand.

@@ -7,6 +7,7 @@ import pytest
 import mnistlab as ml
 from mnistlab.backend import simulated, to_host
 from mnistlab.errors import DataError, DivergedError
+from mnistlab.training.advice import remedy_by_rule
 from mnistlab.training.recipes import RECIPES
 from tests.support import noise
 
@@ -286,3 +287,14 @@ def test_running_out_of_memory_is_a_clear_error(few, monkeypatch):
         monkeypatch.setattr(ml.MLP, "backward", Mock(side_effect=error))
         with pytest.raises(ml.MnistlabError, match=f"memory for training.*{remedy}"):
             ml.train(ml.MLP([784, 10]), few)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_run_that_is_learning_slowly_has_not_stalled(few):
+    history = ml.train(ml.MLP([784, 10]), few, 2, 8, ml.SGD(0.001))
+    assert 1 < history.loss[-1] < 2.2
+    assert not history.stalled
+
+
+def test_a_diverging_rate_is_always_told_to_go_down():
+    assert remedy_by_rule(ml.SGD(0.04), 128, has_diverged=True).endswith("too high. Try 0.01.")

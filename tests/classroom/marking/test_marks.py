@@ -7,7 +7,8 @@ import pytest
 
 import mnistlab
 from mnistlab.classroom.course.folder import Course
-from mnistlab.classroom.course.ledger import TIMED_OUT, NotGraded
+from mnistlab.classroom.course.ledger import GRADED, TIMED_OUT, NotGraded
+from mnistlab.classroom.reports.sheet import Mark, Question, Row, Sheet
 from tests.classroom.support import cell, complaint, nbgrader, write_table
 from tests.classroom.tiny import ONE, RIGHT, WRONG
 
@@ -188,6 +189,26 @@ def test_due_dates_extensions_and_penalties(quick):
     quick.grade({name.format("a"): quick.notebook()})
     assert quick.column("late", "final")["a"] == " / 3"
     assert "one student" in complaint(*extension[:-1], "nobody")
+
+
+@pytest.mark.parametrize(("asked", "shown"), [(-2, " / 4"), (1.5, "1.5 / 2.5"), (99, "4 / 0")])
+def test_a_penalty_is_never_a_bonus_and_never_more_than_the_marks(quick, asked, shown):
+    quick.configure(
+        "from nbgrader.plugins import LateSubmissionPlugin\n"
+        "class Fixed(LateSubmissionPlugin):\n"
+        f"    late_submission_penalty = lambda *arguments: {asked}\n"
+        "c.AssignLatePenalties.plugin_class = Fixed"
+    )
+    quick.do("due", ONE, "2026-10-09 17:00")
+    quick.grade({"Lab_a_attempt_2026-10-10-18-00-00_x.ipynb": quick.notebook()})
+    quick.mark({"a": 1})
+    assert quick.column("penalty", "final") == {"a": shown}
+
+
+def test_a_final_mark_has_a_floor_of_zero():
+    # In Formgrader a mark can be lowered after its penalty was worked out.
+    row = Row("a", GRADED, {"double": Mark(1, None)}, penalty=3)
+    assert Sheet(ONE, [Question("double", "double-check", 2, False)], [row]).final(row) == 0
 
 
 def test_what_fails_only_here_costs_no_mark(small):

@@ -95,8 +95,9 @@ def _from_folders(
     ):
         raise DataError(
             f"Pictures such as {pictures[0].name} have no labels. Put them in a subfolder for each "
-            f"class, such as 7/{pictures[0].parts[-1]}, or list them in a labels.csv. If their "
-            "folder is their class, say so with label_column='last' (--label-column)."
+            f"class, such as 7/{pictures[0].parts[-1]}, or list them in a labels.csv with the "
+            "columns file and label. If their folder is their class, say so with "
+            "label_column='last' (--label-column)."
         )
     if not request.label_column:
         _require_side_by_side(inside, below, request)

@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 
-from mnistlab._files import store
+from mnistlab._folders import store
 
 _OFFLINE = {"news_url": None, "check_for_updates_class": "jupyterlab.NeverCheckForUpdate"}
 

@@ -11,7 +11,7 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 from traitlets import Bool, Unicode
 
-from mnistlab._files import store
+from mnistlab._folders import store
 from mnistlab.classroom.course.ledger import MISSING
 from mnistlab.classroom.course.lesson import Lesson, lessons_with_work
 from mnistlab.classroom.course.tables import Value, as_csv, as_field, simplified

@@ -13,7 +13,7 @@ from typing import Any
 
 from nbgrader.api import Gradebook, Student
 
-from mnistlab._files import store
+from mnistlab._folders import store
 from mnistlab.classroom.course.folder import CONFIGURATION_FILE, PLUG_IN_SETTINGS, Course
 from mnistlab.classroom.course.ledger import (
     GRADED,

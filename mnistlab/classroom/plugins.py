@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from nbgrader.converters import Autograde
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from mnistlab._files import store
+from mnistlab._folders import store
 from mnistlab.classroom.course.folder import Course
 from mnistlab.classroom.course.lesson import Lesson
 from mnistlab.classroom.marking.grader import Grader

@@ -9,7 +9,8 @@ import click
 import numpy as np
 
 import mnistlab as ml
-from mnistlab._files import as_path, unused_name, writing
+from mnistlab._files import as_path, writing
+from mnistlab._folders import unused_name
 from mnistlab.cli import shared
 from mnistlab.data.splits import SPLITS
 from mnistlab.errors import FileError, SettingError

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mnistlab._files import as_path, store
+from mnistlab._files import as_path
+from mnistlab._folders import store
 from mnistlab.cli.shared import (
     claim,
     colab_options,

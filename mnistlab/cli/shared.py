@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import click
 import numpy as np
 
-from mnistlab._files import as_path, keep_both, put_in_place, scratch_beside, try_writing_in
+from mnistlab._files import as_path, put_in_place, scratch_beside
+from mnistlab._folders import keep_both, try_writing_in
 from mnistlab.backend import BACKENDS
 from mnistlab.data import Splits
 from mnistlab.errors import FileError

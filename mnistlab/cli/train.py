@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 import mnistlab as ml
-from mnistlab._files import unused_name
+from mnistlab._folders import unused_name
 from mnistlab.backend import get_backend
 from mnistlab.cli import shared
 from mnistlab.errors import SettingError

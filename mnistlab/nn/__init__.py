@@ -1,6 +1,6 @@
 """A multilayer perceptron, from scratch: nothing here but array operations.
 
-Read in this order: `layers`, `loss`, `model`, `optimizers`, `schedule`, `gradient_check`.
+Read in this order: `loss`, `layers`, `model`, `optimizers`, `schedule`, `gradient_check`.
 Arrays are (batch, features), and weights are (inputs, outputs).
 """
 

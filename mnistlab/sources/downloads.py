@@ -9,7 +9,8 @@ import pooch
 from requests import exceptions
 from tqdm import tqdm
 
-from mnistlab._files import as_path, put_in_place, scratch_beside, try_writing_in
+from mnistlab._files import as_path, put_in_place, scratch_beside
+from mnistlab._folders import try_writing_in
 from mnistlab._limits import limits
 from mnistlab.errors import DataError, FileError
 from mnistlab.idx.signatures import impostor

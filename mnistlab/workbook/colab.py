@@ -9,7 +9,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from mnistlab._files import as_path, open_file, store
+from mnistlab._files import as_path, open_file
+from mnistlab._folders import store
 from mnistlab.errors import SettingError
 from mnistlab.exercises.ipynb.cells import is_answer
 from mnistlab.exercises.ipynb.worked import lessons

@@ -9,7 +9,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from mnistlab._files import make_folder, write_text
+from mnistlab._files import write_text
+from mnistlab._folders import make_folder
 from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons, match_lesson
 from mnistlab.workbook.editions import MODEL_ANSWER, fingerprint

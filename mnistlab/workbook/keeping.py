@@ -14,7 +14,8 @@ from typing import Any
 import nbformat
 from IPython.core.getipython import get_ipython
 
-from mnistlab._files import as_path, make_folder, store
+from mnistlab._files import as_path
+from mnistlab._folders import make_folder, store
 from mnistlab.errors import DataError, MnistlabError, SettingError
 from mnistlab.exercises.definition import all_exercises
 from mnistlab.exercises.ipynb.code import names_in

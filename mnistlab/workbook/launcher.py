@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
-from mnistlab._files import store
+from mnistlab._folders import store
 
 # These are defaults, so a setting that the user has chosen still holds.
 _DEFAULTS = {

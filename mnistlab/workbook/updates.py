@@ -8,7 +8,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from mnistlab._files import store, unused_name, write_text
+from mnistlab._files import write_text
+from mnistlab._folders import store, unused_name
 from mnistlab.errors import MnistlabError
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer
 from mnistlab.exercises.ipynb.reader import read_notebook

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import nbformat
 import pytest
 
-from mnistlab._files import store
+from mnistlab._folders import store
 from mnistlab.exercises.definition import all_exercises
 from mnistlab.workbook import copies
 from tests.workbook.support import answer, editing, named, solution

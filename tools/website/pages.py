@@ -9,7 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 import mnistlab as ml
-from mnistlab._files import store
+from mnistlab._folders import store
 from mnistlab.exercises.ipynb.cells import is_answer
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.copies import without_outputs

@@ -16,7 +16,8 @@ import nbformat
 from nbformat import NotebookNode
 from traitlets.config import PyFileConfigLoader
 
-from mnistlab._files import make_folder, store, write_text
+from mnistlab._files import write_text
+from mnistlab._folders import make_folder, store
 from mnistlab.errors import FileError, SettingError
 from mnistlab.exercises.ipynb.worked import lessons, match_lesson
 from mnistlab.workbook import copies

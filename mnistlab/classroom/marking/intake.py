@@ -7,7 +7,7 @@ is looked through at the start of each run. So the next run finishes what a kill
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mnistlab._files import store, unused_name
+from mnistlab._folders import store, unused_name
 from mnistlab.classroom.course.ledger import WAITING, HandIn, NotGraded, digest, hand_ins
 from mnistlab.classroom.course.lesson import Lesson
 from mnistlab.classroom.roster.lateness import note_time

@@ -6,7 +6,7 @@ from nbgrader.api import SubmittedNotebook
 from nbgrader.preprocessors import LimitOutput
 from nbgrader.utils import determine_grade, is_task
 
-from mnistlab._files import store
+from mnistlab._folders import store
 from mnistlab.classroom.course.ledger import HandIn, digest
 from mnistlab.classroom.course.lesson import Lesson
 from mnistlab.classroom.marking.diagnosis import diagnose

@@ -19,7 +19,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
-from mnistlab._files import store
+from mnistlab._folders import store
 from mnistlab.classroom.course.folder import Course, source_copy
 from mnistlab.classroom.course.ledger import Release
 from mnistlab.classroom.course.lesson import file_digests, find_recorded

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mnistlab._files import store
+from mnistlab._folders import store
 from mnistlab.classroom.course.folder import Course
 from mnistlab.classroom.course.lesson import Lesson, lessons_with_work
 from mnistlab.classroom.course.tables import Value, as_csv

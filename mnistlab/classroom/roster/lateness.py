@@ -5,7 +5,7 @@ from datetime import datetime
 from nbgrader.api import Gradebook, SubmittedAssignment
 from nbgrader.preprocessors import AssignLatePenalties
 
-from mnistlab._files import store
+from mnistlab._folders import store
 from mnistlab.classroom.course.folder import Course
 from mnistlab.classroom.course.ledger import HandIn, hand_ins
 from mnistlab.classroom.course.lesson import Lesson

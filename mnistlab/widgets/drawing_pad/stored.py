@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mnistlab._files import make_folder
+from mnistlab._folders import make_folder
 from mnistlab.errors import DataError, MnistlabError
 from mnistlab.idx import read_idx, write_idx
 

@@ -12,7 +12,8 @@ from PIL import Image, ImageDraw
 
 from mnistlab import plots
 from mnistlab._checks import require_whole
-from mnistlab._files import PathLike, as_path, replacing, unused_name, write_text
+from mnistlab._files import PathLike, as_path, replacing, write_text
+from mnistlab._folders import unused_name
 from mnistlab.errors import DataError, SettingError
 from mnistlab.handwriting.pictures import as_picture, flatten
 from mnistlab.handwriting.prepare import prepare_digits

@@ -16,7 +16,7 @@ LEVELS = [
     ["idx", "nn"],
     ["data"],
     ["training"],
-    ["sources", "handwriting", "plots"],
+    ["_folders", "sources", "handwriting", "plots"],
     ["exercises"],
     ["widgets", "workbook"],
     ["classroom"],
@@ -129,3 +129,13 @@ print(json.dumps([ml.evaluate(model, data.test).accuracy, files]))
     modules = files.keys() - {"mnistlab", "mnistlab.sources"}
     assert {name.split(".")[1] for name in modules} == LIBRARY
     assert sum(Path(file).read_bytes().count(b"\n") for file in files.values()) <= 4000
+
+
+def test_no_file_in_the_reading_order_imports_a_later_one():
+    page = (PACKAGE.parent / "docs" / "library.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| \[`(\w+)/(\w+)\.py`\]\S+ \| (\d+) \|", page, re.MULTILINE)
+    assert len(rows) == 8
+    for position, (folder, name, lines) in enumerate(rows):
+        path, later = PACKAGE / folder / f"{name}.py", [[*row[:2]] for row in rows[position + 1 :]]
+        assert [it for it in imported_by(path) if it[:2] in later] == []
+        assert abs(path.read_bytes().count(b"\n") - int(lines)) <= 10, name

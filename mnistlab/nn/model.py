@@ -96,8 +96,9 @@ class MLP:
         """
         first, before = self.linear_layers[0], self.input_mean.copy()
         self.input_mean = mean_image
-        if not np.array_equal(to_host(self.parameters), self._initial_parameters()):
-            first.bias += ((self.input_mean - before)[:, None] * first.weights).sum(axis=0)
+        has_learned = (self.parameters != self.backend.to_device(self._initial_parameters())).any()
+        change = ((self.input_mean - before)[:, None] * first.weights).sum(axis=0)
+        first.bias += self.backend.xp.where(has_learned, change, 0)  # An `if` would wait for a GPU.
 
     def prepare(self, rows: Array) -> Array:
         """Scale and centre (batch, inputs) bytes, or floats in 0..1, on the model's device."""

@@ -95,6 +95,7 @@ def using_threads(count: int) -> Iterator[None]:
         _set_numpys([1] * len(_libraries()))
     token = _threads.set(count)
     try:
+        _touch_scratch_memory(min(count, _MOST_PARTS))
         yield
     finally:
         _threads.reset(token)
@@ -102,6 +103,16 @@ def using_threads(count: int) -> Iterator[None]:
             before = _holders.pop()
             if not _holders:
                 _set_numpys(before)
+
+
+@cache
+def _touch_scratch_memory(threads: int) -> None:
+    """Do one large product on each thread, so that OpenBLAS writes to its scratch memory.
+
+    Until it has, smaller products can take three times as long on a virtual machine.
+    """
+    square = np.ones((512, 512), "float32")
+    _share(lambda _: square @ square, threads * _BLOCK, threads)
 
 
 def _set_numpys(counts: list[int]) -> None:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from mnistlab.exercises.definition import Exercise, Probe
-from mnistlab.exercises.repair.sizes import size_of
 from mnistlab.exercises.trials.comparison import is_finite
+from mnistlab.exercises.trials.sizes import size_of
 from mnistlab.exercises.trials.trial import Trial, run_trusted
 
 _ROUNDS = 4

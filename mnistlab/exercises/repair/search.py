@@ -14,9 +14,9 @@ import numpy as np
 from mnistlab.exercises.definition import Function, Mistake, Probe, all_exercises
 from mnistlab.exercises.repair import expression_slips, statement_slips  # noqa: F401
 from mnistlab.exercises.repair.edits import Code, Edit, Ingredients, Slip, Tier, called
-from mnistlab.exercises.repair.enclosure import FILE_NAME, Enclosure, Meter, Refused
 from mnistlab.exercises.repair.further_inputs import further_trials
 from mnistlab.exercises.trials.comparison import parts_of, same
+from mnistlab.exercises.trials.enclosure import FILE_NAME, Enclosure, Meter, Refused
 from mnistlab.exercises.trials.known_mistakes import Catalogue
 from mnistlab.exercises.trials.source import Source, Span, source_of
 from mnistlab.exercises.trials.trial import Trial, attempt, is_perfect, is_right, quietly

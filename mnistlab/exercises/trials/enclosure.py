@@ -24,7 +24,7 @@ import numpy as np
 
 from mnistlab import backend
 from mnistlab.exercises import lessons
-from mnistlab.exercises.repair.sizes import LARGEST, cost_of, size_of
+from mnistlab.exercises.trials.sizes import LARGEST, cost_of, size_of
 from mnistlab.exercises.trials.source import Source
 
 FILE_NAME = "<edited>"

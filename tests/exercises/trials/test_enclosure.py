@@ -8,7 +8,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from mnistlab.exercises.repair.enclosure import Enclosure, Meter, Refused
+from mnistlab.exercises.trials.enclosure import Enclosure, Meter, Refused
 from mnistlab.exercises.trials.source import source_of
 from tools.kernel import run_cell
 

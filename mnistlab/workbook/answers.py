@@ -1,5 +1,6 @@
 """Fetching the functions that a learner wrote in an earlier lesson's notebook."""
 
+import linecache
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -65,8 +66,11 @@ def run_statements(statements: list[Statement], notebook: Path) -> dict[str, Any
     namespace: dict[str, Any] = {"__name__": "__main__"}
 
     def run(statement: Statement) -> None:
+        # The checker rehearses an answer from its source, and looks for that here.
+        name = f"<{notebook.name} {hash(statement.source):x}>"
+        linecache.cache[name] = 0, None, statement.source.splitlines(keepends=True), name
         with suppress(Exception, SystemExit):  # One broken statement need not cost the others.
-            exec(compile(statement.source, notebook.name, "exec"), namespace)
+            exec(compile(statement.source, name, "exec"), namespace)
 
     with quietly():
         for statement in statements:

@@ -1,14 +1,14 @@
 import pytest
 
 from mnistlab.exercises import definition, learner
-from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.diagnosis import causes
 
 
 @pytest.fixture(autouse=True)
 def _a_new_kernel(monkeypatch):
     """Whatever a test declares or checks is forgotten after it."""
     monkeypatch.setattr(definition, "_exercises", definition.all_exercises())
-    monkeypatch.setattr(failure, "FORGIVEN", ())
+    monkeypatch.setattr(causes, "FORGIVEN", ())
     monkeypatch.setattr(learner, "latest", {})
     monkeypatch.setattr(learner, "_hints", {})
     monkeypatch.setattr(learner, "_replaced", {})

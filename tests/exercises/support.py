@@ -11,7 +11,7 @@ import pytest
 
 import mnistlab as ml
 from mnistlab.exercises.definition import all_exercises
-from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.diagnosis import causes
 from mnistlab.exercises.ipynb.needs import needed_for, statements_among
 from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
@@ -71,7 +71,7 @@ class Answers:
                 ("name", "mistake", "answer"), wrongs, ids=[f"{n}: {m}" for n, m, _ in wrongs]
             )
             def test_each_mistake_gets_its_own_diagnosis(self, name, mistake, answer, monkeypatch):
-                monkeypatch.setattr(failure, "SEARCH_SECONDS", 0)  # Only the catalogue is on trial.
+                monkeypatch.setattr(causes, "SEARCH_SECONDS", 0)  # Only the catalogue is on trial.
                 result = ml.check(answer, name)
                 assert (result.passed, result.mistake) == (False, mistake), result.message
 

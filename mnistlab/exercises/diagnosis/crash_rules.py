@@ -89,9 +89,13 @@ RULES = {
         "One of these is on the host and the other on the device. Move one first."
     ),
     "invalid literal|could not convert string": "This text does not spell a number.",
-    "zero-size array|empty sequence": "There are no values here to choose from.",
+    "zero-size array|empty sequence|iterable argument is empty": (
+        "There are no values here to choose from."
+    ),
     "by zero": "Nothing can be divided by zero.",
-    "math (domain|range) error": "The number is outside what this function can take.",
+    "math (domain|range) error|expected a (positive|nonnegative) input": (
+        "The number is outside what this function can take."
+    ),
     "'(list|tuple)' object has no attribute": (
         "A list or a tuple is not an array, and does not have an array's methods. If it holds "
         "several results of a function, give each a name of its own."
@@ -105,7 +109,7 @@ RULES = {
         "item, and a product needs its `*`."
     ),
     "is not subscriptable": "Square brackets pick an item, and this has no items.",
-    "is not iterable|iteration over a 0-d|has no len|len\\(\\) of unsized": (
+    "is not (a container or )?iterable|iteration over a 0-d|has no len|len\\(\\) of unsized": (
         "This needs a collection of things. To count up to a number, use `range`."
     ),
     "support item (assignment|deletion)|read-only": "This value cannot be changed. Make a new one.",
@@ -123,6 +127,7 @@ RULES = {
     "(unsupported|bad) operand|concatenate|can't (concat|multiply)|not supported|contain a loop": (
         "This operation does not work on these kinds of value."
     ),
+    "must derive from BaseException": "`raise` is for errors. Hand a result back with `return`.",
     "recursion depth": "The function keeps calling itself, and never reaches a case that ends it.",
 }
 UNCALLED = "A function or a method runs only when brackets follow its name."

@@ -25,7 +25,7 @@ def explain_crash(error: BaseException) -> tuple[str, list[tuple[str, str]]]:
     step = _last_step_of_learner(error)
     frame = step.tb_frame if step else None
     node, rows = _place_of(step) if step else (None, [])
-    if isinstance(node, ast.Raise | ast.Assert):
+    if isinstance(node, ast.Raise | ast.Assert) and "must derive from" not in str(error):
         guard = vars(node)["parent"] if isinstance(node, ast.Raise) else node
         if not hasattr(guard, "test"):
             return "This line raises the error.", rows
@@ -34,7 +34,7 @@ def explain_crash(error: BaseException) -> tuple[str, list[tuple[str, str]]]:
     if isinstance(error, NameError):
         return _unknown_name(error, frame), rows
     values = values_of(operands_of(node), frame)
-    if is_deliberate(error):
+    if is_deliberate(error) and not isinstance(node, ast.Raise):
         rule = f"The function that is called here refuses that: {error}"
     elif isinstance(error, KeyError):
         rule = "The dictionary has no such key."

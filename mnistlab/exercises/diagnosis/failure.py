@@ -1,24 +1,18 @@
 """Explaining a failure: what to call the mistake, where it is, and the evidence."""
 
 import inspect
-from contextlib import suppress
 
 from mnistlab.exercises.definition import Function
+from mnistlab.exercises.diagnosis.causes import Causes
 from mnistlab.exercises.diagnosis.crashes import describe_error, explain_crash
 from mnistlab.exercises.diagnosis.remarks import remarks_on
 from mnistlab.exercises.diagnosis.walkthrough import narrate
-from mnistlab.exercises.repair.search import Finding, find_slips
 from mnistlab.exercises.result import Result
-from mnistlab.exercises.trials.comparison import parts_of, pattern, same, wrong_type
+from mnistlab.exercises.trials.comparison import first_difference, parts_of, pattern, same
 from mnistlab.exercises.trials.known_mistakes import Catalogue
 from mnistlab.exercises.trials.source import source_of
-from mnistlab.exercises.trials.trial import Trial, failing, is_deliberate, is_perfect, is_right
+from mnistlab.exercises.trials.trial import Trial, is_deliberate, is_perfect, is_right, unusable
 from mnistlab.exercises.trials.value_text import outline, show
-
-# Processor time, so that a busy computer finds the same repair as an idle one.
-SEARCH_SECONDS = 2.0
-# The rules meet code that nobody foresaw. If one fails, the learner must still get a verdict.
-FORGIVEN: tuple[type[Exception], ...] = (Exception,)
 
 Rows = list[tuple[str, str]]
 
@@ -30,34 +24,42 @@ class Failure:
         self.answer, self.trials, self.catalogue = answer, trials, catalogue
         self.exercise, self.expected = catalogue.exercise, catalogue.expected
         self.source = source_of(answer)
-        self.wrong = failing(self.exercise, trials, self.expected)
-        self.matches = catalogue.recognise(trials) if self.wrong else []
-        self.finding = self._search()
-        if self.finding and self.finding.mended and self._is_a_coincidence():
-            self.matches = []
+        self.causes = Causes(answer, self.source, trials, catalogue)
+        self.wrong, self.matches = self.causes.wrong, self.causes.matches
         self.position = self._position_to_show()
         self.trial, self.wanted = trials[self.position], self.expected[self.position]
 
     def verdict(self) -> Result:
         """The result to show to the learner."""
         outcome, symptom = self._symptom()
-        causes = {name: text for name, text in self._causes().items() if name != outcome}
+        causes = {name: text for name, text in self.causes.named.items() if name != outcome}
         paragraphs, rows = list(causes.values()), self._places()
         if len(causes) > 1:
             paragraphs = [
                 f"Mistake {n}, {name}. {causes[name]}" for n, name in enumerate(causes, 1)
             ]
-        if not causes:
+            paragraphs += ["Each is described as if it were the only one."] * bool(self.matches)
+        lacks_return = outcome == "returned nothing" and "None" not in " ".join(paragraphs)
+        if (
+            not causes
+            or lacks_return
+            or outcome == "never finished"
+            or (not (self.causes.is_whole or self.matches) and self.wrong and self.trial.has_result)
+        ):
             paragraphs.append(symptom)
         # A known mistake's author has said why it crashes, in words that fit the lesson.
         if self.trial.error and not (causes and self.wanted.error) and not self._is_foreseen():
             crash, crash_rows = explain_crash(self.trial.error)
             paragraphs.append(f"This is why it crashes. {crash}" if causes else crash)
             rows += [row for row in crash_rows if row[0] not in dict(rows)]
-        paragraphs += self._what_is_left()
+        paragraphs += self._other_properties()
+        if causes and not (self.causes.is_whole or self.matches):
+            paragraphs.append(
+                "Something else may be wrong too, so check again when that is mended."
+            )
         paragraphs += self._remarks(" ".join(paragraphs) if causes else "")
         rows += self._inputs() + self._outputs() + self._at_work(show_lines=not causes)
-        mended = self.finding and self.finding.mended
+        repair = self.causes.repair
         return Result(
             self.exercise.name,
             "wrong" if self.matches and outcome == "raised" else outcome,
@@ -65,96 +67,63 @@ class Failure:
             tuple(rows),
             next(iter(causes), None),
             other_mistakes=tuple(causes)[1:],
-            repair=f"{mended.rstrip()}\n" if mended else None,
+            repair=f"{repair.rstrip()}\n" if repair else None,
         )
 
     def _is_foreseen(self) -> bool:
         """Whether the crash that is shown is a hard case, for which a known mistake accounts."""
         return bool(self.matches) and self.exercise.probes[self.position].edge
 
-    def _what_is_left(self) -> list[str]:
-        """A word on what the causes that were named do not account for."""
-        finding, probes = self.finding, self.exercise.probes
-        if finding and finding.mended:
+    def _other_properties(self) -> list[str]:
+        """What else the task asks for and the answer does not do, whatever its values are."""
+        if not self.wrong or self.causes.repair:
             return []
-        if len(self.matches) == 1 and self.position in self.catalogue.ordinary:
-            for probe, trial, wanted in zip(probes, self.trials, self.expected, strict=False):
-                if wanted.error and probe.note and not is_right(self.exercise, trial, wanted):
-                    error = type(wanted.error).__name__
-                    return [
-                        f"It also has to raise {error} in this case, and does not: {probe.note}."
-                    ]
-        if finding and not (finding.remaining or self.matches):
-            return ["Something else is wrong as well, so check again when that is mended."]
-        return []
+        sentences, cases = [], dict[str, list[str]]()
+        for probe, trial, wanted in zip(
+            self.exercise.probes, self.trials, self.expected, strict=False
+        ):
+            is_missed = wanted.error and probe.note and not is_right(self.exercise, trial, wanted)
+            if is_missed and trial is not self.trial and not self.causes.is_whole:
+                cases.setdefault(type(wanted.error).__name__, []).append(probe.note)
+        for error, notes in cases.items():
+            listed = "; ".join(list(dict.fromkeys(notes))[:4])
+            sentences.append(f"It also has to raise {error} itself, and does not, here: {listed}.")
+        is_comparable = not (self.trial.error or self.trial.returned_nothing or self.wanted.error)
+        if is_comparable and (fault := unusable(self.exercise, self.trial, self.wanted)):
+            sentences.append("The result also has to be {}, and yours is {}.".format(*fault))
+        return sentences
 
     def _remarks(self, said: str) -> list[str]:
-        """Up to two facts about the code, if no repair accounts for everything."""
+        """Up to three facts about the code, if nothing accounts for everything."""
         reference = None if self.exercise.is_private else source_of(self.exercise.reference)
-        if not (self.source and reference and self.wrong) or (self.finding and self.finding.mended):
+        if not (self.source and reference and self.wrong) or self.causes.is_whole:
             return []
         remarks = dict(remarks_on(self.source, reference))
-        return [text for subject, text in remarks.items() if subject not in said][:2]
-
-    def _search(self) -> Finding | None:
-        # Without the reference a repair cannot be confirmed, and it would give the answer away.
-        if not self.source or self.exercise.is_private or not SEARCH_SECONDS:
-            return None
-        if not self.wrong and all(trial.changed is None for trial in self.trials):
-            return None  # Only the result's type is wrong, and the verdict says how.
-        seconds, pairs = SEARCH_SECONDS, True
-        if self.trials[-1].unfinished:  # Waiting for it has taken half of the time allowed.
-            seconds, pairs = SEARCH_SECONDS / 2.5, False
-        elif self.matches:  # The mistake has its name already, and lacks only a place.
-            seconds, pairs = SEARCH_SECONDS / 2, len(self.matches) > 1 or self._has_other_faults()
-        with suppress(*FORGIVEN):
-            return find_slips(self.source, self.catalogue, seconds, pairs)
-        return None
-
-    def _has_other_faults(self) -> bool:
-        """Whether the answer fails a probe on which its known mistake would pass."""
-        theirs = next(
-            it for known, it in self.catalogue.versions if known is self.matches[0].mistake
-        )
-        return not set(self.wrong) <= set(failing(self.exercise, theirs, self.expected))
-
-    def _is_a_coincidence(self) -> bool:
-        """Whether the likeness to a known mistake says little, since many causes would give it."""
-        assert self.finding
-        ordinary = [self.trials[n] for n in self.catalogue.ordinary if n < len(self.trials)]
-        constant = len(ordinary) > 1 and len({show(trial.returned) for trial in ordinary}) == 1
-        names = {slip.name for slip, _ in self.finding.slips}
-        return constant or bool(names & {"a variable of the notebook", "a function never called"})
+        return [text for subject, text in remarks.items() if f"`{subject}`" not in said][:3]
 
     def _position_to_show(self) -> int:
         """The smallest probe that shows the fault, an ordinary one if possible."""
         if self.trials[-1].unfinished:
             return len(self.trials) - 1
-        if self.matches:
+        if self.matches and self.matches[0].position in self.wrong:
             return self.matches[0].position
         pairs = enumerate(zip(self.trials, self.expected, strict=True))
         imperfect = self.wrong or [n for n, pair in pairs if not is_perfect(self.exercise, *pair)]
         return min(imperfect, key=lambda position: self.exercise.probes[position].edge)
 
-    def _causes(self) -> dict[str, str]:
-        """Each mistake's name and explanation. An author's words are better than a rule's."""
-        known = {match.mistake.name: match.mistake.explanation for match in self.matches}
-        if not self.finding or (known and (len(self.finding.slips) <= len(known))):
-            return known
-        causes = {slip.name: slip.explanation for slip, _ in self.finding.slips}
-        if remaining := self.finding.remaining:
-            causes[remaining.name] = remaining.explanation
-        return causes
-
     def _places(self) -> Rows:
-        if not (self.finding and self.source):
-            return []
-        return self.source.marked([span for _, spans in self.finding.slips for span in spans])
+        places = self.causes.places or self.trial.too_large
+        return self.source.marked(places) if self.source and places else []
 
     def _symptom(self) -> tuple[str, str]:
         """The outcome, and what can be said from the result alone."""
         trial, wanted, exercise = self.trial, self.wanted, self.exercise
         note = exercise.probes[self.position].note
+        if trial.too_large is not None:
+            return "never finished", (
+                "Your function would make a number, an array or a list so large that it would "
+                "freeze the kernel or fill the memory, so it was not run on this input."
+            )
         if trial.unfinished:
             return (
                 "never finished",
@@ -191,7 +160,7 @@ class Failure:
                 "needs. `+=`, `-=` and `a[...] = ...` work in place: make a new array instead."
             )
         if not self.wrong:
-            needed, found = wrong_type(trial.returned, wanted.returned) or ("", "")
+            needed, found = unusable(exercise, trial, wanted) or ("", "")
             return (
                 "wrong",
                 f"The values are right, but the cells that follow need {needed}, and yours is "
@@ -218,20 +187,22 @@ class Failure:
         """Where the result first differs from the right one, and how."""
         tolerance, note = self.exercise.tolerance, self.exercise.probes[self.position].note
         parts = parts_of(self.trial.value, self.wanted.value, self.exercise.parts)
-        label, actual, expected = next(
-            (it for it in parts if not same(*it[1:], tolerance)), parts[0]
-        )
+        differing = [it for it in parts if not same(*it[1:], tolerance)] or parts[:1]
         sentences = ["That is not the expected result."]
         if self.position not in self.catalogue.ordinary and note:
             sentences = [f"Your function is right on ordinary inputs, but not on this one: {note}."]
-        is_short = "\n" not in (both := f"{show(actual)}{show(expected)}") and len(both) < 60
-        if self.exercise.observe and label and (is_short or isinstance(actual, str)):
-            found, due = (it if isinstance(it, str) else show(it) for it in (actual, expected))
-            sentences.append(f"The checker finds that `{label}: {found}`, and not `{due}`.")
-        elif label:
-            sentences.append(f"The first part that differs is `{label}`.")
-        if not isinstance(actual, str | bool):
-            sentences.append(pattern(actual, expected, tolerance))
+        # Each of an observer's facts is a property of the task. Other parts follow from each other.
+        for label, actual, expected in differing[: 4 if self.exercise.observe else 1]:
+            is_short = "\n" not in (both := f"{show(actual)}{show(expected)}") and len(both) < 60
+            if self.exercise.observe and label and (is_short or isinstance(actual, str)):
+                found, due = (it if isinstance(it, str) else show(it) for it in (actual, expected))
+                sentences.append(f"The checker finds that `{label}: {found}`, and not `{due}`.")
+            elif label != differing[0].label:
+                continue
+            elif label:
+                sentences.append(f"The first part that differs is `{label}`.")
+            if not isinstance(actual, str | bool) and label == differing[0].label:
+                sentences.append(pattern(actual, expected, tolerance))
         return " ".join(filter(None, sentences))
 
     def _inputs(self) -> Rows:
@@ -255,6 +226,7 @@ class Failure:
             actual, expected = ({it.label: it[side] for it in shown} for side in (1, 2))
         else:
             expected = wanted.value
+        where = first_difference(*differing[0][1:], self.exercise.tolerance) if differing else ""
         digits = 4 if show(expected) != show(actual) else 9  # Enough for the difference to show.
         return [
             (label, f"raises {error}" if error else show(value, digits))
@@ -262,7 +234,7 @@ class Failure:
                 ("expected", expected, wanted.error and type(wanted.error).__name__),
                 ("yours", actual, trial.error and describe_error(trial.error)),
             )
-        ]
+        ] + [("difference", where)] * bool(where)
 
     def _at_work(self, show_lines: bool) -> Rows:
         rows = []

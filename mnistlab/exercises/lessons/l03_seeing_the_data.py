@@ -87,7 +87,7 @@ def _(images: Array, columns: int) -> Array:
 @exercise(
     LESSON,
     probes=[
-        Probe(np.array([[[0, 51, 255]], [[102, 0, 51]]], dtype=np.uint8)),
+        Probe(np.array([[[0, 51, 255]], [[102, 0, 204]]], dtype=np.uint8)),
         Probe(_numbered(2, 3, 4) * 5 + 5, note="faint images, with no pixel at 0 or 255"),
         Probe(np.array([[[0, 1], [1, 0]]], dtype=np.uint8), edge=True, note="one very faint image"),
     ],
@@ -289,35 +289,29 @@ def _examples(total: int) -> tuple[Array, Array]:
     return images, np.arange(total) * 10 // total
 
 
-def _fault_in(parts: Any, images: Array, labels: Array, count: int) -> str:
-    """The first thing that is wrong with a split. Later faults often follow from it by chance."""
-    if not isinstance(parts, tuple | list) or len(parts) != 4:
-        return "is not four arrays"
-    train, train_labels, held, held_labels = (np.asarray(part) for part in parts)
-    if not train.shape[1:] == held.shape[1:] == images.shape[1:]:
-        return "does not have images first and third, in their original shape"
-    kept, aside = train[:, 0, 0].tolist(), held[:, 0, 0].tolist()
-    if set(kept) & set(aside):
-        return "has some images in both parts"
-    if sorted(kept + aside) != list(range(len(images))):
-        return "loses, repeats or alters some images"
-    if len(aside) != count:
-        return f"sets aside {len(aside)} images, not {count}"
-    for numbers, given in ((kept, train_labels), (aside, held_labels)):
-        if not np.array_equal(labels[np.array(numbers, dtype=int)], given):
-            return "gives some images the wrong label"
-    return "sets aside one unbroken run of images" if max(aside) - min(aside) < count else ""
-
-
-def _try_split(split: Function, images: Array, labels: Array, count: int) -> dict[str, str]:
+def _try_split(split: Function, images: Array, labels: Array, count: int) -> dict[str, Any]:
     first, again, other = (
         split(images.copy(), labels.copy(), count, np.random.default_rng(seed))
         for seed in (1, 1, 2)
     )
-    fault = _fault_in(first, images, labels, count)
-    if not fault and (not np.array_equal(first[2], again[2]) or np.array_equal(first[2], other[2])):
-        fault = "does not depend on the generator alone"
-    return {"the split": fault or "is sound"}
+    ranks = [np.ndim(part) if len(first) == 4 else "?" for part in first]
+    if ranks != [3, 1, 3, 1]:
+        return {"the results have these numbers of axes": ranks}
+    train, train_labels, held, held_labels = map(np.asarray, first)
+    kept, aside = (part[:, 0, 0].astype(int) for part in (train, held))
+    is_shuffled = np.ptp(aside) >= len(aside)
+    return {
+        "each image keeps its shape": train.shape[1:] == held.shape[1:] == images.shape[1:],
+        "no image is in both parts": not set(kept) & set(aside),
+        "no image comes twice in a part": all(len(set(it)) == len(it) for it in (kept, aside)),
+        "no image is lost": {*kept, *aside} == set(range(len(images))) or bool({*kept} & {*aside}),
+        "the number set aside is": len(aside),
+        "each image has its own label": np.array_equal(labels[kept], train_labels)
+        and np.array_equal(labels[aside], held_labels),
+        "they are chosen at random": bool(is_shuffled),
+        "the generator decides the choice": not is_shuffled
+        or (np.array_equal(held, again[2]) and not np.array_equal(held, other[2])),
+    }
 
 
 @exercise(

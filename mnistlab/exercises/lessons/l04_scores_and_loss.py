@@ -77,6 +77,7 @@ def _(x: Array, weights: Array, bias: Array) -> Array:
             edge=True,
             note="every score is negative",
         ),
+        Probe(np.zeros((3, 3)), np.array([0, 1, 2]), edge=True, note="in a tie, the first wins"),
     ],
     hints=[
         "First find each row's answer: the position of its highest score. `argmax` needs an axis.",

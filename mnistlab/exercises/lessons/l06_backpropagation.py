@@ -61,6 +61,7 @@ def _(x: Array) -> Array:
     probes=[
         Probe(np.array([[2.0, -1.0, 0.5, -3.0]]), np.array([[0.3, 0.7, -0.4, -0.2]])),
         Probe(table(3, 5), table(3, 5, seed=1)),
+        Probe(np.array([[1e-12, -1e-12, 900]]), table(1, 3), edge=True, note="tiny and huge x"),
     ],
     hints=[
         "ReLU's slope is 1 where `x` is positive, and 0 elsewhere. Which mask is that?",
@@ -115,6 +116,8 @@ def _observe_weights(function: Function, inputs: int, outputs: int) -> dict[str,
     return {
         "the shape is": weights.shape,
         "the weights differ from each other": bool(np.ptp(weights) > 0),
+        "no two units, and no two inputs, have the same weights": not np.ptp(weights)
+        or all(len(np.unique(it, axis=0)) == len(it) for it in (weights, weights.T)),
         "they are centred on zero": bool(abs(weights.mean()) <= 0.2 * weights.std()),
         "beside sqrt(2 / inputs), their spread is": spread,
         "generators with the same seed give the same weights": np.array_equal(weights, again),
@@ -439,6 +442,14 @@ def _(layers: Pairs, x: Array, labels: Array) -> tuple[Pairs, float]:
     return backpropagate(layers, x, labels)[::-1]
 
 
+def _parts_neighbours(function: Function) -> bool:
+    """Whether few examples share a batch with the next. Rotating or reversing parts almost none."""
+    numbers = np.arange(60)
+    batches = function(np.c_[numbers, numbers], numbers, 6, np.random.default_rng(0))
+    sets = [set(np.asarray(rows)[:, 0].tolist()) for rows, _ in batches]
+    return sum(n + 1 in it for it in sets for n in it) < 0.4 * sum(map(len, sets))
+
+
 def _observe_batches(function: Function, examples: int, batch_size: int) -> dict[str, Any]:
     # Row n is [n, n + 0.5] and its label is n, so every example can be traced.
     numbers = np.arange(examples)
@@ -463,6 +474,7 @@ def _observe_batches(function: Function, examples: int, batch_size: int) -> dict
         "no image comes twice": all(rows.count(row) == 1 for row in rows),
         "each image is with its own label": rows == [[label, label + 0.5] for label in labels],
         "the images are shuffled": rows != sorted(rows),
+        "neighbours are parted": rows == sorted(rows) or _parts_neighbours(function),
         "a second call shuffles them anew": epoch(generator)[1] != rows,
         "the same seed gives the same order": epoch(np.random.default_rng(0))[1] == rows,
     }

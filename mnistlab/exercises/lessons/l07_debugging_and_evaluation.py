@@ -540,6 +540,7 @@ def _(shape: tuple[int, int], rate: float, generator: Any) -> Array:
         Probe(np.array([0, 1]), np.array([1, 1]), 4, edge=True, note="some classes never appear"),
         Probe(np.zeros(300, dtype=int), np.ones(300, dtype=int), 2, edge=True, note="300 examples"),
         Probe(*np.ones((2, 300), dtype=np.uint8), 2, edge=True, note="300 labels that are bytes"),
+        Probe(*np.array([[19, 14], [3, 18]], np.uint8), 20, edge=True, note="bytes, in 20 classes"),
     ],
     hints=[
         "Start from `np.zeros((n_classes, n_classes), dtype=int)`.",

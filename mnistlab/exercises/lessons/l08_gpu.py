@@ -196,16 +196,18 @@ def _(x: Array, labels: Array, order: Array, size: int, xp: Any) -> list[Any]:
 
 
 def _loss_facts(function: Function, losses: list[float]) -> Any:
-    on_device, taken = [simulated.asarray(loss) for loss in losses], []
+    # Each batch is its own loss over and over, and the first is larger than the others.
+    on_device = [simulated.asarray([loss] * (2 if n else 4)) for n, loss in enumerate(losses)]
+    taken = []
 
     def step(x: Array, labels: Array) -> Array:
         taken.append(x)
-        return x * 1
+        return x[0]
 
     facts: dict[str, Any] = {}
     with _noting_a_mix(facts):
         with simulated.counting() as counts:
-            mean = function(step, [(loss, simulated.zeros(1)) for loss in on_device])
+            mean = function(step, [(x, simulated.zeros(len(x))) for x in on_device])
         facts["result"] = to_host(mean)
         facts["the result is on"] = _place(mean)
         facts["steps taken"] = len(taken)

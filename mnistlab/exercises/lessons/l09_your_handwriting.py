@@ -38,10 +38,8 @@ def _numbered(height: int, width: int) -> Array:
         Probe(_picture((4, 4), (0, 3, 10), (1, 3, 20), (3, 0, 10), (0, 2, 40))),
         Probe(_picture((5, 6), (1, 2, 255), (4, 5, 200)), edge=True, note="strong ink, as uint8"),
         Probe(_picture((4, 7)), edge=True, note="a blank image has no centre"),
+        Probe(_picture((3, 4), (0, 1, 5), (2, 3, 5)), edge=True, note="rows with equal ink"),
         Probe(_picture((2, 3), (0, 0, 1)), edge=True, note="one faint pixel, in the corner"),
-        Probe(
-            _picture((3, 4), (0, 1, 1), (2, 3, 2)) / 10, edge=True, note="pixels that are floats"
-        ),
     ],
     hints=[
         "`image.sum(axis=1)` adds along each row, which gives the ink in each row.",
@@ -154,6 +152,7 @@ def _(image: Array) -> Any:
         "To move the ink down, move the window up: its top row is `margin - down`.",
     ],
     exact_type=True,
+    new_array=True,
 )
 def shift_image(image: Array, down: int, right: int) -> Array:
     """A copy of the image, moved. Ink that leaves is lost, and the gap is filled with zeros."""
@@ -457,8 +456,10 @@ def _shift_facts(function: Function, count: int, reach: int) -> dict[str, Any]:
     first, again, other = (
         function(images[:12].copy(), reach, np.random.default_rng(seed)) for seed in (1, 1, 2)
     )
+    solid = np.asarray(function(np.ones_like(images[:30]), reach, np.random.default_rng(1)))
     return {
         "the images keep their order and ink": np.array_equal(moved.sum(axis=(1, 2)), ink),
+        "the gap is filled with zeros": not reach or not solid.all(),
         "moves down": sorted({down for down, _ in moves}),
         "moves right": sorted({right for _, right in moves}),
         "different (down, right) pairs": len(moves),

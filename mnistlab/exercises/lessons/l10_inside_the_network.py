@@ -207,7 +207,10 @@ def _labelled(layers: Pairs, x: Array) -> tuple[Pairs, Array, Array]:
 
 @exercise(
     LESSON,
-    probes=[Probe(*_labelled(*network)) for network in _NETWORKS],
+    probes=[
+        *(Probe(*_labelled(*network)) for network in _NETWORKS),
+        Probe(*_labelled(layers_of([3, 4, 2]), np.eye(2, 3)), edge=True, note="blank pixels"),
+    ],
     hints=[
         "Call `forward`, and start from `gradient = cross_entropy_gradient(logits, labels)`. Then "
         "loop over `reversed(range(len(layers)))`, as your `backward` does.",
@@ -304,6 +307,7 @@ def _(x: Array, gradient: Array, size: float) -> Array:
         Probe(*_labelled(*_NETWORKS[0]), 0.05, 2),
         Probe(*_labelled(*_NETWORKS[2]), 0.15, 5),
         Probe(*_labelled(*_network(3, 6, 5, 4)), 0.2, 3),
+        Probe(*_labelled(*_network(8, 7, 9, 8, 3)), 0.4, 4),
     ],
     hints=[
         "Loop `steps` times. Each time, get `pixel_gradient(layers, x, wanted)` for the pixels as "

@@ -178,6 +178,7 @@ _ARRAYS = _run(
     ("t", TOTAL, "u"),
 )
 _WORDS = _run({"x": 2.0, "w0": 3.0}, ("sums", MULTIPLY, ["x", "w0"]), ("loss", ADD, ["sums", "x"]))
+_NESTED = _run({"a": 2.0}, ("h", ADD, "aa"), ("hidden", ADD, "aa"), ("y", TOTAL, ["hidden"]))
 _LONG_NAMES = "names of more than one letter"
 
 
@@ -190,6 +191,8 @@ _LONG_NAMES = "names of more than one letter"
         Probe(_DEAD_END[1], "v", note="some steps do not lead to v"),
         Probe(_WORDS[1], "loss", edge=True, note=_LONG_NAMES),
         Probe(_ARRAYS[1], "t", edge=True, note="a step with one input"),
+        Probe(_NESTED[1], "y", edge=True, note="one name is a part of another"),
+        Probe(_NESTED[1], "hidden", edge=True, note="one name is a part of another"),
     ],
     hints=[
         "Keep two lists: `needed`, the names that matter, which starts as `[last]`; and `order`, "

@@ -1,5 +1,5 @@
-"""Looking for one or two small edits that make a wrong answer right. No rule knows an exercise.
+"""Looking for a few small edits that make a wrong answer right. No rule knows an exercise.
 
-`edits` says what an edit is. `expression_slips` and `statement_slips` are the rules, `search` tries
-what they propose, and `further_inputs` confirms a repair.
+`edits` says what an edit is, and the three modules of slips are the rules. `watcher` tells them
+what a run did, `search` tries what they propose, and `tidying` clears up after it.
 """

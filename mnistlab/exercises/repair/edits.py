@@ -5,13 +5,14 @@ import builtins
 import inspect
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from mnistlab.exercises.trials.source import Span
+from mnistlab.exercises.repair.watcher import Event
+from mnistlab.exercises.trials.source import Span, offset_in
 from mnistlab.exercises.trials.value_text import is_array
 
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
@@ -32,6 +33,7 @@ Rule = Callable[["Code", Any], Proposals]
 class Tier(IntEnum):
     """How much a rule's success says. The tiers are tried in this order."""
 
+    SURE = -1  # It is a slip wherever it is seen.
     OF_THE_PEN = 0  # Python was told something other than the learner plainly meant.
     ORDINARY = 1
     BROAD = 2  # It proposes many edits, few of which help.
@@ -112,7 +114,8 @@ class Code:
     """A program to edit.
 
     `examples` holds a value that each variable was seen to have, and `given` what it can read
-    from the notebook. The helpers named in `sound` are left alone.
+    from the notebook. The helpers named in `sound` are left alone. `events` is what was seen to
+    happen at each place.
     """
 
     def __init__(
@@ -122,14 +125,14 @@ class Code:
         given: dict[str, Any],
         ingredients: Ingredients,
         sound: Container[str],
+        events: Mapping[Span, set[Event]],
     ) -> None:
+        self._events = events
         self.defined = {*given, *dir(builtins), *re.findall(r"(?:def|import|as) (\w+)", text)}
         self.outside = {
             name for name in given if _kind_of(given[name]) != "other" and not name.isupper()
         }
         self.text, self.examples, self.ingredients = text, examples, ingredients
-        self._lines = text.split("\n")
-        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self.parents: dict[ast.AST, Any] = {}
         self.functions: dict[ast.AST, ast.FunctionDef] = {}
         for position, function in enumerate(ast.parse(text).body):
@@ -161,7 +164,9 @@ class Code:
                     alike[self._likeness(change)].append(change)
                     yield Edit(kind, (change,))
             # Whoever makes a slip once often makes it wherever they can.
-            for changes in map(sorted, map(set, alike.values() if kind.tier < Tier.BROAD else [])):
+            for changes in map(
+                sorted, map(set, alike.values() if Tier.SURE < kind.tier < Tier.BROAD else [])
+            ):
                 if 1 < len(changes) <= 4 and all(
                     a.span[1] < b.span[0] for a, b in pairwise(changes)
                 ):
@@ -172,6 +177,8 @@ class Code:
         old = self.text[slice(*change.span)]
         if old.isdecimal() and change.text.isdecimal():
             return int(change.text) - int(old)
+        if old.strip() and not change.text:  # The same step, taken on two different things.
+            return old.split()[0]
         return old, change.text
 
     def _trimmed(self, change: Change) -> Change:
@@ -184,13 +191,16 @@ class Code:
         return Change((start, stop), new, mark or change.span)
 
     def span(self, node: Any) -> Span:
-        """Where a node is in the text. Python counts its columns in bytes."""
-        return self._at(node.lineno, node.col_offset), self._at(
-            node.end_lineno, node.end_col_offset
-        )
+        """Where a node is in the text."""
+        if not hasattr(node, "span"):
+            start = offset_in(self.text, node.lineno, node.col_offset)
+            node.span = start, offset_in(self.text, node.end_lineno, node.end_col_offset)
+        return node.span  # type: ignore[no-any-return]
 
-    def _at(self, line: int, column: int) -> int:
-        return self._starts[line - 1] + len(self._lines[line - 1].encode()[:column].decode())
+    def events_at(self, node: ast.AST) -> set[Event]:
+        """What was seen to happen when this step ran."""
+        is_step = not isinstance(node, ast.Expr | ast.FunctionDef)  # One shares its call's place.
+        return self._events.get(self.span(node), set()) if is_step else set()
 
     def __getitem__(self, node: ast.AST) -> str:
         return self.text[slice(*self.span(node))]

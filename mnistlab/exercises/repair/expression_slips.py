@@ -259,6 +259,16 @@ def _(code: Code, node: Any) -> Proposals:
                 yield code.replace(node, without, mark=keyword)
 
 
+@slip("a step too many")
+def _(code: Code, node: Any) -> Proposals:
+    """Your function is better without some of the steps that are marked. Ask what each is for."""
+    if _is_whole(code, node):
+        for part in (it for it in ast.walk(node) if it is not node and it in code.functions):
+            is_deep = code.parents[part] is not node and code.is_value(part)
+            if is_deep and isinstance(part, ast.BinOp | ast.Call | ast.Name):
+                yield code[part]
+
+
 @slip("the wrong order")
 def _(code: Code, node: Any) -> Proposals:
     """These are the right things, but they are in the wrong order."""
@@ -307,15 +317,6 @@ def _(code: Code, node: Any) -> Proposals:
         *others, last = node.args
         if code.kind(last) == "sequence":
             yield call_text(code, node, [*(code[it] for it in others), f"*{code[last]}"])
-
-
-@slip("one list in every row", Tier.OF_THE_PEN)
-def _(code: Code, node: Any) -> Proposals:
-    """Multiplying a list repeats the very same item, and makes no copies. Every row here is one
-    and the same list, so a change to one shows in all."""
-    match node:
-        case ast.BinOp(ast.List([row]), ast.Mult(), count) if code.kind(row) != "number":
-            yield f"[list({code[row]}) for _ in range({code[count]})]"
 
 
 @slip("brackets in the wrong place")

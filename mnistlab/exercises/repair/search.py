@@ -3,27 +3,34 @@
 import ast
 import math
 import sys
-import time
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from mnistlab.exercises.definition import Function, Mistake, Probe, all_exercises
+from mnistlab.exercises.definition import Exercise, Function, Probe, all_exercises
 from mnistlab.exercises.repair import expression_slips, statement_slips  # noqa: F401
 from mnistlab.exercises.repair.edits import Code, Edit, Ingredients, Slip, Tier, called
-from mnistlab.exercises.repair.further_inputs import further_trials
+from mnistlab.exercises.repair.sure_slips import CHANGED_INPUT
+from mnistlab.exercises.repair.tidying import tidied
+from mnistlab.exercises.repair.watcher import Event, Watcher
 from mnistlab.exercises.trials.comparison import parts_of, same
 from mnistlab.exercises.trials.enclosure import FILE_NAME, Enclosure, Meter, Refused
 from mnistlab.exercises.trials.known_mistakes import Catalogue
 from mnistlab.exercises.trials.source import Source, Span, source_of
-from mnistlab.exercises.trials.trial import Trial, attempt, is_perfect, is_right, quietly
+from mnistlab.exercises.trials.time_limit import processor_time
+from mnistlab.exercises.trials.trial import Trial, attempt, is_perfect, is_right
+from mnistlab.exercises.trials.versions import Form
 
 _MOST_STEPS = 200_000  # In one trial.
+_MOST_SURE_EDITS = 6
 _FIRST_EDITS_PURSUED = 12
 _NARROW = [Tier.OF_THE_PEN, Tier.ORDINARY]
+
+Places = list[tuple[Slip, list[Span]]]
 
 
 @dataclass(frozen=True)
@@ -34,91 +41,149 @@ class Finding:
     is the known mistake that it still makes, if any.
     """
 
-    slips: list[tuple[Slip, list[Span]]]
+    slips: Places
     mended: str | None = None
-    remaining: Mistake | None = None
+    remaining: Form | None = None
 
 
 @dataclass(frozen=True)
 class _Candidate:
     edits: tuple[Edit, ...]
     text: str
-    nearness: float
+    nearness: float = 0
 
-    def finding(self, mended: str | None = None, remaining: Mistake | None = None) -> Finding:
+    def places(self) -> Places:
+        """Each slip, with where it was before any of the edits."""
         slips = []
         for position, edit in enumerate(self.edits):
             marks = [change.mark or change.span for change in edit.changes]
-            slips.append(
-                (edit.slip, [self.edits[0].before(it) if position else it for it in marks])
-            )
-        return Finding(sorted(slips, key=lambda slip: slip[1]), mended, remaining)
-
-
-def find_slips(source: Source, catalogue: Catalogue, seconds: float, pairs: bool) -> Finding | None:
-    """Search for `seconds` of processor time: for one slip, and with `pairs` for two."""
-    with quietly():
-        return Search(source, catalogue, time.thread_time() + seconds).run(pairs)
+            for earlier in reversed(self.edits[:position]):
+                marks = list(map(earlier.before, marks))
+            slips.append((edit.slip, marks))
+        return slips
 
 
 class Search:
     """The edits of one source, tried on one exercise."""
 
-    def __init__(self, source: Source, catalogue: Catalogue, deadline: float) -> None:
+    def __init__(self, source: Source, catalogue: Catalogue, seconds: float) -> None:
         self.exercise, self.expected = catalogue.exercise, catalogue.expected
-        self.source, self.catalogue, self.deadline = source, catalogue, deadline
-        self.meter = Meter(deadline)
+        self.source, self.catalogue = source, catalogue
+        self.meter, self.watcher = Meter(math.inf), Watcher(math.inf)
+        self.allow(seconds)
         reference = source_of(self.exercise.reference)
         # An edit may bring in what the reference uses, but only if the notebook has it.
         self.ingredients = _ingredients_of(reference, source)
         self.enclosure = Enclosure(source, self.meter)
+        self.watched = Enclosure(source, self.watcher)
         self.tried, self.behaviours = {source.text}, set[Any]()
-        self.further: list[tuple[Probe, Trial]] | None = None
         self.model = reference and Enclosure(reference, self.meter).function(reference.text)
         self.first, self.allowance = 0, 20_000  # The probe to try first, and its steps.
         self.likenesses: dict[Any, float] = {}
         self.milestones: dict[int, set[Any]] = {}
+        self.start = _Candidate((), source.text)
+
+    def allow(self, seconds: float) -> None:
+        """Give whatever is asked next this much processor time."""
+        self.deadline = self.meter.deadline = self.watcher.deadline = processor_time() + seconds
+
+    def undo_sure_slips(self) -> tuple[Places, Places]:
+        """The sure slips that were undone, and those that were only seen. Searches start after."""
+        seen: Places = []
+        for _ in range(_MOST_SURE_EDITS):
+            if not (function := self.enclosure.function(self.start.text)):
+                break
+            before, seen = self._trials(function), []
+            if not (wrong := self._imperfect(before)):
+                break
+            self.first = min(wrong, key=lambda position: self.exercise.probes[position].edge)
+            events = self._events(self.start.text, [self.exercise.probes[n] for n in wrong])
+            for edit in self._code(self.start, events).edits(Tier.SURE):
+                edited = _Candidate((*self.start.edits, edit), edit.apply(self.start.text))
+                if edit.slip.name == CHANGED_INPUT and self.exercise.changes_input:
+                    continue
+                if edited.text == self.start.text:
+                    seen.append(edited.places()[-1])
+                elif self._makes_a_difference(edited.text, edit, before):
+                    self.start = edited
+                    break
+            else:
+                break
+        return self.start.places(), seen
+
+    def _makes_a_difference(self, text: str, edit: Edit, before: list[Trial]) -> bool:
+        """Whether an edit changes some result, and spoils none."""
+        if not (function := self.enclosure.function(text)):
+            return False
+        after = self._trials(function)
+        if edit.slip.name == CHANGED_INPUT:
+            return all(trial.changed is None for trial in after) and any(
+                trial.changed is not None for trial in before
+            )
+        pairs = list(zip(before, after, strict=True))
+        if any(old.has_result and isinstance(new.error, AttributeError) for old, new in pairs):
+            return False
+        differs = any(new.has_result and not self.catalogue.alike(old, new) for old, new in pairs)
+        return differs and set(self._imperfect(after)) <= set(self._imperfect(before))
+
+    def run_start(self, exercise: Exercise) -> list[Trial]:
+        """What the answer does on an exercise's probes, once its sure slips are undone."""
+        function = self.enclosure.function(self.start.text)
+        assert function
+        return [self._trial(function, probe, _MOST_STEPS) for probe in exercise.probes]
 
     def run(self, pairs: bool) -> Finding | None:
         """The first repair that is confirmed, or failing that an edit that is part of one."""
-        if not (original := self.enclosure.function(self.source.text)):
+        if not (original := self.enclosure.function(self.start.text)):
             return None
-        self.original = [self._trial(original, probe) for probe in self.exercise.probes]
+        self.original = self._trials(original)
         if not (wrong := self._imperfect(self.original)):
-            return None  # It does something here other than it did in the notebook.
+            # With no edit made, it does something here other than it did in the notebook.
+            is_mended = self.start.edits and self.is_confirmed(original)
+            return self._finding(self.start, mended=True) if is_mended else None
         self.first = min(wrong, key=lambda position: self.exercise.probes[position].edge)
         self.already_right = len(self.original) - len(wrong)
-        start = _Candidate((), self.source.text, self._nearness(original, self.first)[0])
+        start = replace(self.start, nearness=self._nearness(original, self.first)[0])
         self.allowance = 3000 + 3 * (
             0 if self.original[self.first].unfinished else self.meter.steps
         )
 
         code, singles = self._code(start), list[_Candidate]()
-        halfway = (time.thread_time() + self.deadline) / 2 if pairs else self.deadline
+        halfway = (processor_time() + self.deadline) / 2 if pairs else self.deadline
         # With no input to try it on, a guess would pass by luck too often.
         narrow, broad = (
             (_NARROW, [Tier.BROAD]) if self.exercise.parameters else ([Tier.OF_THE_PEN], [])
         )
         for tiers, until in ((narrow, self.deadline), (broad, halfway)):
             if mended := self._try(start, code.edits(*tiers), until, singles):
-                return mended.finding(mended.text)
+                return self._finding(mended, mended=True)
         nearest = sorted(singles, key=lambda it: -it.nearness)[:_FIRST_EDITS_PURSUED]
         partial = self._partial(original, nearest)
         turns = [(it, narrow) for it in nearest]
-        turns[3:3] = [(it, broad) for it in nearest[:2]]
+        turns[3:3] = [(it, broad) for it in nearest[:2] if it.edits[-1].slip.tier < Tier.BROAD]
         for first, tiers in turns if pairs else []:
-            if time.thread_time() < self.deadline and (
+            if processor_time() < self.deadline and (
                 mended := self._try(first, self._code(first).edits(*tiers), self.deadline, [])
             ):
                 # The first edit may have done no good, and must then not be called a mistake.
-                second = mended.edits[1].without(first.edits[0])
-                mended = self._try(start, second, math.inf, []) or mended
-                return mended.finding(mended.text)
+                second = mended.edits[-1].without(first.edits[-1])
+                return self._finding(self._try(start, second, math.inf, []) or mended, mended=True)
         return partial
+
+    def _finding(self, found: _Candidate, mended: bool, remaining: Form | None = None) -> Finding:
+        """What the search has added to the sure slips."""
+        slips = sorted(found.places()[len(self.start.edits) :], key=lambda slip: slip[1])
+        if not mended:
+            return Finding(slips, None, remaining)
+        self.allow(1)  # A repair that is found at the last moment is still worth tidying.
+        tidy = tidied(found.text, self.source.text)
+        function = self.enclosure.function(tidy)
+        is_sound = function and not self._imperfect(self._trials(function))
+        return Finding(slips, tidy if is_sound else found.text)
 
     def passing_edits(self) -> Iterator[tuple[str, Function]]:
         """Every narrow edit that passes the probes. Those of a reference show what probes miss."""
-        code = self._code(_Candidate((), self.source.text, 0))
+        code = self._code(_Candidate((), self.source.text))
         for text in {edit.apply(code.text) for edit in code.edits(*_NARROW)} - self.tried:
             if (function := self.enclosure.function(text)) and all(
                 is_perfect(self.exercise, self._trial(function, probe), wanted)
@@ -131,7 +196,7 @@ class Search:
     ) -> _Candidate | None:
         """The first edit of `start` that passes. Those that do something new go into `near`."""
         for edit in edits:
-            if time.thread_time() > until:
+            if processor_time() > until:
                 break
             text = edit.apply(start.text)
             if text in self.tried:
@@ -142,12 +207,12 @@ class Search:
             nearness, trial = self._nearness(function, self.first, quick=bool(start.edits))
             behaviour = nearness, _fingerprint(trial.value)
             if is_perfect(self.exercise, trial, self.expected[self.first]):
-                trials = [self._trial(function, it, _MOST_STEPS) for it in self.exercise.probes]
+                trials = self._trials(function)
                 if wrong := self._imperfect(trials):
                     nearness = len(trials) - len(wrong) - self.already_right
                     nearness += self._nearness(function, wrong[0])[0]
                     behaviour = nearness, _fingerprint(trials[wrong[0]].value)
-                elif self.is_confirmed(function):
+                elif self.is_confirmed(function) and not self._only_neutralises(text):
                     return _Candidate((*start.edits, edit), text, nearness)
             if behaviour not in self.behaviours:
                 self.behaviours.add(behaviour)
@@ -165,15 +230,51 @@ class Search:
         except Refused:
             return Trial(unfinished=True)
 
+    def _trials(self, function: Function) -> list[Trial]:
+        return [self._trial(function, probe, _MOST_STEPS) for probe in self.exercise.probes]
+
+    def _events(self, text: str, probes: Iterable[Probe]) -> dict[Span, set[Event]]:
+        """What happens at each place in a text, on these probes."""
+        function = self.watched.function(text)
+
+        def watched(*arguments: Any) -> Any:
+            assert function
+            self.watcher.given = arguments
+            return self.watcher.step(function(*arguments))
+
+        for probe in probes:
+            self.watcher.start(self.allowance)
+            with suppress(Refused):
+                attempt(self.exercise, watched, probe, Trial())
+        return self.watcher.take_events(text)
+
+    def _only_neutralises(self, text: str) -> bool:
+        """Whether an edit passes by leaving a step with nothing to do, as `x - 0` has."""
+        for step, events in self._idle_steps(text).items():
+            is_new = step not in self.start.text
+            if is_new or (events == {Event.NO_EFFECT} and self._was_busy(step)):
+                return True
+        return False
+
+    def _was_busy(self, step: str) -> bool:
+        events = self._events(self.start.text, self.exercise.probes).items()
+        places = (span for span, seen in events if Event.SOME_EFFECT in seen)
+        return any(self.start.text[slice(*span)] == step for span in places)
+
+    def _idle_steps(self, text: str) -> dict[str, set[Event]]:
+        """The sums that never change anything, and the tests that always come out the same."""
+        further = [probe for probe, _ in self.catalogue.further[:12]]
+        events = self._events(text, [*self.exercise.probes, *further])
+        idle = [{Event.NO_EFFECT}, {Event.TRUE}, {Event.FALSE}]
+        return {text[slice(*span)]: seen for span, seen in events.items() if seen in idle}
+
     def _imperfect(self, trials: list[Trial]) -> list[int]:
         pairs = enumerate(zip(trials, self.expected, strict=True))
         return [position for position, pair in pairs if not is_perfect(self.exercise, *pair)]
 
     def is_confirmed(self, function: Function, on_edges: bool = True) -> bool:
         """Whether a function also agrees with the reference on inputs that are not probes."""
-        if self.further is None:
-            self.further = further_trials(self.exercise)
-        for probe, wanted in (it for it in self.further if on_edges or not it[0].edge):
+        for probe, wanted in (it for it in self.catalogue.further if on_edges or not it[0].edge):
             trial = self._trial(function, probe, _MOST_STEPS)
             # An error proves nothing: the new input may be one that the exercise does not allow.
             if not trial.error and not is_right(self.exercise, trial, wanted):
@@ -222,7 +323,7 @@ class Search:
 
         return seen, self._trial(function, probe, notice=notice)
 
-    def _code(self, candidate: _Candidate) -> Code:
+    def _code(self, candidate: _Candidate, events: Mapping[Span, set[Event]] = {}) -> Code:
         """A candidate's code, with values that its variables take on the first probe tried."""
         examples: dict[str, Any] = {}
 
@@ -236,7 +337,12 @@ class Search:
         if function := self.enclosure.function(candidate.text):
             self._trial(function, self.exercise.probes[self.first], notice=notice)
         return Code(
-            candidate.text, examples, self.enclosure.values, self.ingredients, all_exercises()
+            candidate.text,
+            examples,
+            self.enclosure.values,
+            self.ingredients,
+            all_exercises(),
+            events,
         )
 
     def _partial(self, original: Function, nearest: list[_Candidate]) -> Finding | None:
@@ -249,14 +355,14 @@ class Search:
             assert function
             if not self._reached(function) >= self._reached(original):
                 continue  # It gets there by undoing something that the learner had right.
-            trials = [self._trial(function, probe, _MOST_STEPS) for probe in self.exercise.probes]
+            trials = self._trials(function)
             remaining = self.catalogue.recognise(trials)
             mistake = remaining[0].mistake if remaining else None
             if all(is_right(self.exercise, trials[n], self.expected[n]) for n in ordinary):
                 if self.is_confirmed(function, on_edges=False):
-                    return candidate.finding(remaining=mistake)
+                    return self._finding(candidate, False, mistake)
             elif self._mends_a_part(trials):
-                return candidate.finding(remaining=mistake)
+                return self._finding(candidate, False, mistake)
         return None
 
     def _mends_a_part(self, trials: list[Trial]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from mnistlab.exercises.repair.edits import Change, Code, Proposals, Tier, called, slip
 from mnistlab.exercises.repair.expression_slips import SYMBOLS
 
-_LOOPS = (ast.For, ast.While)
+LOOPS = (ast.For, ast.While)
 
 
 @slip("returned nothing", Tier.OF_THE_PEN)
@@ -17,11 +17,11 @@ def _(code: Code, node: Any) -> Proposals:
         case ast.Expr(ast.Call(ast.Name("print"), [_, *_] as values)):
             yield f"return {', '.join(code[it] for it in values)}"
             yield f"return {code[values[-1]]}"
-        case ast.Expr(value) if _block_of(code, node)[-1] is node:
+        case ast.Expr(value) if block_of(code, node)[-1] is node:
             yield f"return {code[value]}"
         case ast.FunctionDef(body=[*_, last]) if not isinstance(last, ast.Return):
             for result in [*reversed(code.variables(node)), "True", "False", "-1"]:
-                yield _add_after(code, last, f"return {result}")
+                yield add_after(code, last, f"return {result}")
 
 
 @slip("a result thrown away", Tier.OF_THE_PEN)
@@ -111,7 +111,7 @@ def _(code: Code, node: Any) -> Proposals:
             ast.Call(ast.Attribute(ast.Name(name)))
         ) if name in code.parameters(node):
             first = next(it for it in code.functions[node].body if it in code.parents)
-            yield _add_before(code, first, f"{name} = {name}.copy()", mark=node)
+            yield add_before(code, first, f"{name} = {name}.copy()", mark=node)
 
 
 @slip("added to, not replaced")
@@ -130,24 +130,24 @@ def _(code: Code, node: Any) -> Proposals:
     inside a loop or an `if`, or before or after."""
     if not isinstance(node, ast.stmt) or node not in code.parents:
         return
-    block, parent = _block_of(code, node), code.parents[node]
-    if isinstance(parent, (*_LOOPS, ast.If)):
+    block, parent = block_of(code, node), code.parents[node]
+    if isinstance(parent, (*LOOPS, ast.If)):
         outer = code.parents[parent]
         if len(block) > 1:
-            yield _move(code, node, parent, after=True)
-            yield _move(code, node, parent, after=False)
+            yield move(code, node, parent, after=True)
+            yield move(code, node, parent, after=False)
         elif block is parent.orelse:
-            yield _move(code, node, parent, after=True, leaving="pass")
-        if block is parent.orelse and len(block) == 1 and isinstance(outer, _LOOPS):
-            yield _move(code, node, outer, after=True, leaving="pass")
+            yield move(code, node, parent, after=True, leaving="pass")
+        if block is parent.orelse and len(block) == 1 and isinstance(outer, LOOPS):
+            yield move(code, node, outer, after=True, leaving="pass")
     position = block.index(node)
     for earlier in block[max(position - 1, 0) : position]:
-        if isinstance(earlier, (*_LOOPS, ast.If)):
-            yield _move(code, node, earlier.body[-1], after=True)
+        if isinstance(earlier, (*LOOPS, ast.If)):
+            yield move(code, node, earlier.body[-1], after=True)
     if isinstance(node, ast.Assign):
         for later in block[position + 1 :]:
-            if isinstance(later, _LOOPS):
-                yield _move(code, node, later.body[0], after=False)
+            if isinstance(later, LOOPS):
+                yield move(code, node, later.body[0], after=False)
 
 
 @slip("lines in the wrong order")
@@ -155,7 +155,7 @@ def _(code: Code, node: Any) -> Proposals:
     """This line and a later one are in the wrong order, so one of them sees a value too early or
     too late."""
     if isinstance(node, ast.stmt) and node in code.parents:
-        block = _block_of(code, node)
+        block = block_of(code, node)
         for later in block[block.index(node) + 1 :][:3]:
             yield code.swap(node, later)._replace(mark=code.span(node))
 
@@ -185,7 +185,7 @@ def _(code: Code, node: Any) -> Proposals:
 def _(code: Code, node: Any) -> Proposals:
     """Something more has to happen in this block. Ask which variable must move on here, or start
     again, and whether the loop should go on."""
-    if isinstance(node, (*_LOOPS, ast.If)):
+    if isinstance(node, (*LOOPS, ast.If)):
         names = code.variables(node)
         counters = [name for name in names if code.kind(name) == "number"]
         lines = ["break", *(f"{name} {it}" for name in counters for it in ("= 0", "+= 1"))]
@@ -197,21 +197,24 @@ def _(code: Code, node: Any) -> Proposals:
                     f"{name} = {call}({it})" for call in code.ingredients.functions for it in alike
                 ]
         for line in lines:
-            yield _add_after(code, node.body[-1], line)._replace(mark=code.span(node))
+            yield add_after(code, node.body[-1], line)._replace(mark=code.span(node))
 
 
-def _block_of(code: Code, node: ast.stmt) -> list[ast.stmt]:
+def block_of(code: Code, node: ast.stmt) -> list[ast.stmt]:
+    """The statements among which `node` stands."""
     parent = code.parents[node]
     blocks = (getattr(parent, name, []) for name in ("body", "orelse", "finalbody"))
     return next(block for block in blocks if node in block)
 
 
-def _add_after(code: Code, node: ast.stmt, line: str) -> Change:
+def add_after(code: Code, node: ast.stmt, line: str) -> Change:
+    """Put a new line below a statement."""
     end = code.text.index("\n", code.span(node)[1])
     return Change((end, end), f"\n{_indentation(code, node)}{line}", code.span(node))
 
 
-def _add_before(code: Code, node: ast.stmt, line: str, mark: ast.stmt) -> Change:
+def add_before(code: Code, node: ast.stmt, line: str, mark: ast.AST) -> Change:
+    """Put a new line above a statement."""
     start = code.span(node)[0]
     return Change((start, start), f"{line}\n{_indentation(code, node)}", code.span(mark))
 
@@ -221,7 +224,7 @@ def _indentation(code: Code, node: ast.stmt) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
-def _move(code: Code, node: ast.stmt, beside: ast.stmt, after: bool, leaving: str = "") -> Change:
+def move(code: Code, node: ast.stmt, beside: ast.stmt, after: bool, leaving: str = "") -> Change:
     """Take out the lines of `node`, and put them next to another statement, indented like it."""
     lines = code.text.split("\n")
     taken = slice(node.lineno - 1, node.end_lineno)

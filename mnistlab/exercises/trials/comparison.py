@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mnistlab.backend import to_host
-from mnistlab.exercises.trials.value_text import is_array, outline
+from mnistlab.exercises.trials.value_text import is_array, outline, show
 
 
 def same(actual: Any, expected: Any, tolerance: float) -> bool:
@@ -24,7 +24,10 @@ def same(actual: Any, expected: Any, tolerance: float) -> bool:
         )
     wanted, got = _numbers(expected), _numbers(actual)
     if wanted is None or got is None:
-        return wanted is None and got is None and bool(np.all(actual == expected))
+        try:
+            return wanted is None and got is None and bool(np.all(actual == expected))
+        except ValueError:  # One of them holds arrays, and the other is no such collection.
+            return False
     if wanted.shape != got.shape:
         return False
     if wanted.dtype.kind != "f":
@@ -109,6 +112,24 @@ def _splits(value: Any, names: Any) -> bool:
     nested = list | tuple | np.ndarray
     return isinstance(value, list | tuple) and bool(
         names or any(isinstance(it, nested) for it in value)
+    )
+
+
+def first_difference(actual: Any, expected: Any, tolerance: float) -> str:
+    """Where two results of one shape first differ, if they are too large to compare by eye."""
+    if isinstance(actual, bytes) and isinstance(expected, bytes):
+        actual, expected = list(actual), list(expected)
+    wanted, got = _numbers(expected), _numbers(actual)
+    if wanted is None or got is None or wanted.shape != got.shape or wanted.size <= 12:
+        return ""
+    tolerance *= wanted.dtype.kind == "f"
+    places = np.argwhere(~np.isclose(got, wanted, tolerance, tolerance / 1e4, equal_nan=True))
+    if not len(places):
+        return ""
+    first = tuple(places[0])
+    return (
+        f"in {len(places)} of {wanted.size} places\n"
+        f"first at {places[0].tolist()}: {show(got[first])} for {show(wanted[first])}"
     )
 
 

@@ -1,9 +1,9 @@
-"""Running edited code so that it can do no harm.
+"""Running a copy of a learner's code so that it can do no harm.
 
-Nobody wrote an edited answer on purpose, so it may loop for ever or ask for a terabyte. It is
-therefore compiled so that each call, operator and turn of a loop goes through a `Meter`, and it
-runs among copies of the notebook's values, with no way to a file. This stops accidents. It is no
-defence against the learner, whose own code has already run unchecked.
+An answer may loop for ever or ask for a terabyte in one step, and an edited one is likelier still
+to. The copy is therefore compiled so that each call, operator and turn of a loop goes through a
+`Meter`, and it runs among copies of the notebook's values, with no way to a file. This stops
+accidents. It is no defence against a learner who means harm.
 """
 
 import __future__
@@ -14,9 +14,9 @@ import copy
 import io
 import operator
 import re
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain, islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -24,12 +24,12 @@ import numpy as np
 
 from mnistlab import backend
 from mnistlab.exercises import lessons
-from mnistlab.exercises.trials.sizes import LARGEST, cost_of, size_of
-from mnistlab.exercises.trials.source import Source
+from mnistlab.exercises.trials.sizes import LARGEST, cost_of, is_sure, size_of
+from mnistlab.exercises.trials.source import Source, Span, offset_in
+from mnistlab.exercises.trials.time_limit import processor_time
 
 FILE_NAME = "<edited>"
 
-_MOST_IN_ALL = 16 * LARGEST  # Values made in one trial, which bounds what can be kept.
 _MODULES = (
     "numpy math struct string collections itertools functools operator copy random statistics "
     f"{backend.__name__} {lessons.__name__}"
@@ -48,50 +48,59 @@ _OPERATORS: dict[type, str] = {
     ast.BitOr: "or", ast.BitXor: "xor", ast.LShift: "lshift", ast.RShift: "rshift",
     ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
 }  # fmt: skip
-_PLACE: dict[str, Any] = {"lineno": 1, "col_offset": 0}
 
 
 class Refused(BaseException):
-    """Edited code went past a limit, or would need something that it may not have."""
+    """The code went past a limit, or would need something that it may not have."""
+
+
+class TooLarge(Refused):
+    """One step would take more memory or time than any answer needs."""
 
 
 class Meter:
     """Counts the steps of one trial, and the values that they make."""
 
+    largest = LARGEST
+
     def __init__(self, deadline: float) -> None:
-        self.deadline = deadline  # In this thread's processor time.
+        self.deadline = deadline  # In processor time.
         self.start(0)
 
     def start(self, most_steps: int, notice: Callable[[Any], None] | None = None) -> None:
         """Begin a trial. `notice` is shown each value that is made."""
         self.most_steps, self.notice = most_steps, notice
-        self.steps = self.made = 0
+        self.steps, self.made = 0, 0.0
 
     def step(self, value: Any = True) -> Any:
         """Count one step, and one value."""
         self.steps += 1
-        size = size_of(value)
-        self.made += size
-        if self.steps > self.most_steps or size > LARGEST or self.made > _MOST_IN_ALL:
+        size = 1 if value is True else size_of(value)
+        if self.steps > self.most_steps:
             self.refuse()
-        if (self.steps % 256 == 0 or size > 10_000) and time.thread_time() > self.deadline:
+        self.made += size
+        if size > self.largest or self.made > 16 * self.largest:  # That bounds what can be kept.
+            self.refuse(TooLarge)
+        if (self.steps % 256 == 0 or size > 10_000) and processor_time() > self.deadline:
             self.refuse()
         if self.notice:
             self.notice(value)
         return value
 
-    def refuse(self) -> None:
+    def refuse(self, reason: type[Refused] = Refused) -> None:
         """End the trial. Every later step is refused too, in case this is caught."""
         self.most_steps = 0
-        raise Refused
+        raise reason
 
     def call(self, function: Any, /, *arguments: Any, **options: Any) -> Any:
         """Call `function`, if what it would make is small."""
         if isinstance(function, FunctionType) and function.__code__.co_filename == FILE_NAME:
             self.step()
             return function(*arguments, **options)  # It meters itself.
-        if not self.most_steps or cost_of(function, [*arguments, *options.values()]) > LARGEST:
+        if not self.most_steps:
             self.refuse()
+        if cost_of(function, [*arguments, *options.values()]) > self.largest:
+            self.refuse(TooLarge if is_sure(function) else Refused)
         if callable(options.get("key")):
             options["key"] = partial(self.call, options["key"])
         if (
@@ -101,8 +110,13 @@ class Meter:
             arguments = (partial(self.call, arguments[0] or bool), *arguments[1:])
         result = self.step(function(*arguments, **options))
         if isinstance(result, Iterator) and not isinstance(result, io.IOBase):
-            return map(self.step, result)  # It may never end.
+            return chain(islice(result, LARGEST // 2), self._after(result))  # It may never end.
         return result
+
+    def _after(self, items: Iterator[Any]) -> Iterator[Any]:
+        for _ in items:
+            self.refuse(TooLarge)
+        yield from ()
 
 
 class Enclosure:
@@ -127,8 +141,10 @@ class Enclosure:
         namespace |= {"__builtins__": self._builtins, "__name__": "edited"}
         self.meter.start(1000)  # For the default values of arguments.
         try:
+            above = ""  # Blank lines, so that a step's position is its place in the whole text.
             for definition in re.split(r"(?m)^(?=def )", text):
-                exec(self._compiled(definition), namespace)
+                exec(self._compiled(above + definition), namespace)
+                above += "\n" * definition.count("\n")
         except (Exception, Refused):
             return None
         function: Callable[..., Any] = namespace[self.name]
@@ -145,7 +161,8 @@ class Enclosure:
         """`node` with the meter put in. Most statements are the same from one edit to the next."""
         key = ""
         if isinstance(node, ast.stmt):
-            key = "\n".join([str(node.col_offset), *lines[node.lineno - 1 : node.end_lineno]])
+            place = f"{node.lineno} {node.col_offset}"
+            key = "\n".join([place, *lines[node.lineno - 1 : node.end_lineno]])
             if key in self._statements:
                 return self._statements[key]
         elif not isinstance(node, ast.AST) or isinstance(node, ast.Name | ast.Constant):
@@ -158,6 +175,13 @@ class Enclosure:
                 setattr(node, name, self._metered(value, lines))
         node = _with_meter(node)
         return self._statements.setdefault(key, node) if key else node
+
+
+def place_of(code: CodeType, instruction: int, text: str) -> Span:
+    """Where in `text` the step is that an instruction of its enclosed copy takes."""
+    position: Any = next(islice(code.co_positions(), instruction // 2, None))
+    first, last, start, stop = position
+    return offset_in(text, first, start), offset_in(text, last, stop)
 
 
 def _require_allowed(node: Any) -> None:
@@ -175,43 +199,50 @@ def _require_allowed(node: Any) -> None:
 
 
 def _with_meter(node: Any) -> Any:
+    place = {name: getattr(node, name, 1) for name in ast.expr._attributes}
+
+    def name(text: str) -> ast.expr:
+        return ast.Name(text, ast.Load(), **place)
+
+    def step(*value: ast.expr) -> ast.expr:
+        return ast.Call(name("__step"), list(value), [], **place)
+
+    def operation(kind: str, *operands: ast.expr) -> ast.expr:
+        return ast.Call(name("__call"), [name(f"__{kind}__"), *operands], [], **place)
+
+    def as_value(index: ast.expr) -> ast.expr:
+        return ast.Subscript(name("__index"), index, ast.Load(), **place)
+
+    def assignment(target: ast.expr, value: ast.expr) -> ast.stmt:
+        if isinstance(target, ast.Subscript):
+            stored = operation("setitem", target.value, as_value(target.slice), value)
+            return ast.Expr(stored, **place)
+        return ast.Assign([target], value, **place)
+
     match node:
         case ast.Call():
-            return ast.Call(_name("__call"), [node.func, *node.args], node.keywords, **_PLACE)
+            return ast.Call(name("__call"), [node.func, *node.args], node.keywords, **place)
         case ast.BinOp(left, kind, right) | ast.Compare(left, [kind], [right]) if (
             type(kind) in _OPERATORS
         ):
-            return _operation(_OPERATORS[type(kind)], left, right)
+            return operation(_OPERATORS[type(kind)], left, right)
         case ast.Subscript(value, index, ast.Load()) if not isinstance(index, ast.Constant):
-            index = ast.Subscript(_name("__index"), index, ast.Load(), **_PLACE)
-            return _operation("getitem", value, index)
+            return operation("getitem", value, as_value(index))
+        case ast.Assign([target], value):
+            return assignment(target, value)
         case ast.AugAssign(target, kind, value):
             old = copy.copy(target)
             old.ctx = ast.Load()
-            return ast.Assign(
-                [target], _operation(f"i{_OPERATORS[type(kind)]}", old, value), **_PLACE
-            )
+            return assignment(target, operation(f"i{_OPERATORS[type(kind)]}", old, value))
         case ast.While():
-            node.test = _step(node.test)
+            node.test = step(node.test)
         case ast.Starred(ctx=ast.Load()) | ast.FormattedValue():
-            node.value = _step(node.value)
+            node.value = step(node.value)
         case ast.For() | ast.ExceptHandler():
-            node.body = [ast.Expr(_step(), **_PLACE), *node.body]
+            node.body = [ast.Expr(step(), **place), *node.body]
         case ast.comprehension():
-            node.ifs = [_step(), *node.ifs]
+            node.ifs = [step(), *node.ifs]
     return node
-
-
-def _name(name: str) -> ast.expr:
-    return ast.Name(name, ast.Load(), **_PLACE)
-
-
-def _step(*value: ast.expr) -> ast.expr:
-    return ast.Call(_name("__step"), list(value), [], **_PLACE)
-
-
-def _operation(name: str, *operands: ast.expr) -> ast.expr:
-    return ast.Call(_name("__call"), [_name(f"__{name}__"), *operands], [], **_PLACE)
 
 
 def _import(name: str, *details: Any, **options: Any) -> ModuleType:

@@ -1,21 +1,39 @@
 """Matching what an answer did against the exercise's known mistakes."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
-from mnistlab.exercises.definition import Exercise, Mistake
+from mnistlab.exercises.definition import Exercise, Function, Probe
 from mnistlab.exercises.trials.comparison import is_finite, parts_of, same
-from mnistlab.exercises.trials.trial import Trial, failing, is_right, run_trusted
+from mnistlab.exercises.trials.conventions import general_forms
+from mnistlab.exercises.trials.further_inputs import further_trials
+from mnistlab.exercises.trials.time_limit import processor_time
+from mnistlab.exercises.trials.trial import Trial, attempt, failing, is_right, quietly, run_trusted
+from mnistlab.exercises.trials.versions import Form, Versions
 
+COMBINING_SECONDS = 1.5
 # Errors like these come from a slip of the pen, so they are no sign of any particular mistake.
 _SLIPS = (NameError, AttributeError, ImportError)
+
+
+Runner = Callable[[Exercise], list[Trial]]
 
 
 class Match(NamedTuple):
     """A known mistake, and the position of a probe that shows it."""
 
-    mistake: Mistake
+    mistake: Form
     position: int
+
+
+class Recognition(NamedTuple):
+    """Known mistakes, and whether together they account for every probe."""
+
+    matches: list[Match]
+    is_whole: bool = False
 
 
 class Catalogue:
@@ -24,11 +42,36 @@ class Catalogue:
     def __init__(self, exercise: Exercise) -> None:
         self.exercise, self.expected = exercise, run_trusted(exercise, exercise.reference)
         self.ordinary = [n for n, probe in enumerate(exercise.probes) if not probe.edge]
+        self.maker = Versions(exercise)
 
     @cached_property
-    def versions(self) -> list[tuple[Mistake, list[Trial]]]:
-        """Each wrong version with its trials. A right answer never needs them."""
-        return [(it, run_trusted(self.exercise, it.version)) for it in self.exercise.mistakes]
+    def versions(self) -> list[tuple[Form, list[Trial]]]:
+        """Each wrong version with its trials."""
+        made = ((form, self.maker.making([form])) for form in self.maker.forms)
+        return [(form, run_trusted(self.exercise, version)) for form, version in made if version]
+
+    @cached_property
+    def further(self) -> list[tuple[Probe, Trial]]:
+        """Inputs that are not probes, with what the reference does on them."""
+        return further_trials(self.exercise)
+
+    def identify(self, trials: list[Trial], run: Runner) -> Recognition:
+        """The fewest mistakes that, made together, give `trials`. `run` tries further inputs."""
+        matches = self.recognise(trials)
+        wrong = failing(self.exercise, trials, self.expected)
+        shown = [n for n in wrong if trials[n].has_result]
+        if self.exercise.is_private or not shown or trials[-1].unfinished:
+            return Recognition(matches)
+        further = replace(self.exercise, probes=[it for it, _ in self.further if not it.edge][:12])
+        ours = run(further) if further.probes else []
+        position = min(shown, key=lambda n: self.exercise.probes[n].edge)
+        with quietly():
+            found, refuted = _Combining(self, trials, position, further, ours).best()
+        if len(found.matches) < len(matches) and not found.is_whole:
+            return Recognition(matches)
+        if found.matches:
+            return found
+        return Recognition([it for it in matches if it.mistake.name not in refuted])
 
     def recognise(self, trials: list[Trial]) -> list[Match]:
         """The one or two mistakes that explain `trials`. Where that is in doubt, none."""
@@ -40,13 +83,13 @@ class Catalogue:
 
     def knows(self, trial: Trial, position: int) -> bool:
         """Whether some known mistake gives this very result on one probe."""
-        return any(self._alike(trial, theirs[position]) for _, theirs in self.versions)
+        return any(self.alike(trial, theirs[position]) for _, theirs in self.versions)
 
     def wrong_parts(self, trials: list[Trial]) -> set[str] | None:
         """The parts of the result that are wrong on any ordinary probe; None if it has none."""
-        if not all(_has_result(trials[position]) for position in self.ordinary):
+        if not all(trials[position].has_result for position in self.ordinary):
             return None
-        labels = {label for position in self.ordinary for label in self._faults(trials, position)}
+        labels = {label for position in self.ordinary for label in self.faults(trials, position)}
         return None if "" in labels else labels
 
     def _as_a_whole(self, trials: list[Trial]) -> Match | None:
@@ -55,17 +98,17 @@ class Catalogue:
         basic = [position for position in wrong if position in self.ordinary]
         matches: list[tuple[int, Match]] = []
         for mistake, theirs in self.versions:
-            alike = {n for n, trial in enumerate(trials) if self._alike(trial, theirs[n])}
+            alike = {n for n, trial in enumerate(trials) if self.alike(trial, theirs[n])}
             symptoms = failing(self.exercise, theirs, self.expected)
             shared = [position for position in basic or wrong if position in symptoms]
             # Two functions that only ever crash have nothing in common but that.
-            some_result = any(_has_result(trials[position]) for position in alike)
+            some_result = any(trials[position].has_result for position in alike)
             if shared and some_result and alike >= {*self.ordinary, *([] if basic else symptoms)}:
                 matches.append((len(alike), Match(mistake, shared[0])))
         best = max((score for score, _ in matches), default=0)
         return _only([match for score, match in matches if score == best])
 
-    def _on_the_edge(self, trials: list[Trial], first: Mistake) -> list[Match]:
+    def _on_the_edge(self, trials: list[Trial], first: Form) -> list[Match]:
         """A second mistake that shows only on a hard case, where the first cannot explain it."""
         own = [theirs for mistake, theirs in self.versions if mistake.name == first.name]
         if not any(set(failing(self.exercise, it, self.expected)) & {*self.ordinary} for it in own):
@@ -81,7 +124,7 @@ class Catalogue:
             if symptoms
             and self._symptoms(theirs) == symptoms
             and all(
-                position in symptoms or self._alike(trials[position], theirs[position])
+                position in symptoms or self.alike(trials[position], theirs[position])
                 for position in failing(self.exercise, theirs, self.expected)
             )
             and not set(failing(self.exercise, theirs, self.expected)) & {*self.ordinary}
@@ -94,8 +137,8 @@ class Catalogue:
         for position, (trial, wanted) in enumerate(zip(trials, self.expected, strict=True)):
             if position not in self.ordinary and not is_right(self.exercise, trial, wanted):
                 if wanted.error:
-                    symptoms[position] = "accepted" if _has_result(trial) else "crashed"
-                elif _has_result(trial) and not is_finite(trial.value):
+                    symptoms[position] = "accepted" if trial.has_result else "crashed"
+                elif trial.has_result and not is_finite(trial.value):
                     symptoms[position] = "not finite"
         return symptoms
 
@@ -105,10 +148,10 @@ class Catalogue:
             return []
         by_parts: dict[frozenset[str], list[Match]] = {}
         for mistake, theirs in self.versions:
-            faults = {n: self._faults(theirs, n) for n in self.ordinary}
+            faults = {n: self.faults(theirs, n) for n in self.ordinary}
             if (labels := self.wrong_parts(theirs)) and all(
-                label in self._faults(trials, n)
-                and same(self._faults(trials, n)[label], value, self.exercise.tolerance)
+                label in self.faults(trials, n)
+                and same(self.faults(trials, n)[label], value, self.exercise.tolerance)
                 for n in self.ordinary
                 for label, value in faults[n].items()
             ):
@@ -120,19 +163,105 @@ class Catalogue:
         is_whole = len(found) == 2 or widest == [self.wrong_parts(trials)]
         return list(found.values()) if is_whole else []
 
-    def _faults(self, trials: list[Trial], position: int) -> dict[str, object]:
+    def faults(self, trials: list[Trial], position: int) -> dict[str, object]:
         """Each wrong part of the result on one probe, by its label."""
         parts = parts_of(trials[position].value, self.expected[position].value, self.exercise.parts)
         return {it.label: it.actual for it in parts if not same(*it[1:], self.exercise.tolerance)}
 
-    def _alike(self, trial: Trial, other: Trial) -> bool:
-        if _has_result(trial) and _has_result(other):
+    def alike(self, trial: Trial, other: Trial) -> bool:
+        """Whether two trials have the same result, or both crash."""
+        if trial.has_result and other.has_result:
             return same(trial.value, other.value, self.exercise.tolerance)
         return bool(trial.error and other.error) and not isinstance(trial.error, _SLIPS)
 
 
-def _has_result(trial: Trial) -> bool:
-    return not (trial.error or trial.unreadable or trial.unfinished)
+class _Combining:
+    """A search among mistakes made together, for those that behave most like one answer."""
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        trials: list[Trial],
+        position: int,
+        further: Exercise,
+        on_further: list[Trial],
+    ) -> None:
+        self.catalogue, self.exercise = catalogue, catalogue.exercise
+        self.trials, self.position = trials, position
+        self.further, self.on_further = further, on_further
+        self.refuted: set[str] = set()
+
+    def best(self) -> tuple[Recognition, set[str]]:
+        """What was found, and the names that fit the probes but not the further inputs."""
+        deadline = processor_time() + COMBINING_SECONDS
+        best, rank = list[tuple[Form, ...]](), (0, 0, 0)
+        for forms in self._candidates():
+            is_whole = rank[0] == len(self.trials)
+            if processor_time() > deadline or (is_whole and len(forms) > len(best[0])):
+                break
+            own = self._agreement(forms), -len(forms), -sum(it.is_general for it in forms)
+            if own[0] and own >= rank:
+                best, rank = [*best, forms] if own == rank else [forms], own
+        # Where several fit equally well, only what they have in common is known.
+        common = [
+            form
+            for form in (best[0] if best else ())
+            if all(form.name in {it.name for it in other} for other in best)
+        ]
+        is_whole = bool(best) and rank[0] == len(self.trials) and len(common) == len(best[0])
+        return Recognition([Match(it, self.position) for it in common], is_whole), self.refuted
+
+    def _candidates(self) -> Iterator[tuple[Form, ...]]:
+        """One mistake, then two, then three, and those that look most like the answer first."""
+        ranked = sorted(self.catalogue.versions, key=lambda it: -self._likeness(it[1]))
+        forms = [form for form, _ in ranked] + general_forms(self.exercise)
+        for count in (1, 2, 3):
+            for places in sorted(combinations(range(len(forms)), count), key=sum):
+                chosen = tuple(forms[place] for place in places)
+                general = sum(it.is_general for it in chosen)
+                if len({it.name for it in chosen}) == count and general <= (2 if count < 3 else 1):
+                    yield chosen
+
+    def _likeness(self, theirs: list[Trial]) -> int:
+        """How many of the answer's wrong parts a version gets wrong in the same way."""
+        own, other = self.trials[self.position], theirs[self.position]
+        if not other.has_result:
+            return 0
+        wrong = self.catalogue.faults(self.trials, self.position)
+        parts = parts_of(own.value, other.value, self.exercise.parts)
+        return sum(it.label in wrong and same(*it[1:], self.exercise.tolerance) for it in parts)
+
+    def _agreement(self, forms: tuple[Form, ...]) -> int:
+        """On how many probes these mistakes act like the answer; 0 unless on all ordinary ones."""
+        if not (version := self.catalogue.maker.making(forms)):
+            return 0
+        count = 0
+        for n in sorted(range(len(self.trials)), key=lambda it: it != self.position):
+            theirs = attempt(self.exercise, version, self.exercise.probes[n], Trial())
+            if self._acts_alike(self.trials[n], theirs, self.catalogue.expected[n]):
+                count += 1
+            elif n == self.position or n in self.catalogue.ordinary:
+                return 0
+        # A hard case is one result, and many mistakes could give it.
+        if self.position not in self.catalogue.ordinary and count < len(self.trials):
+            return 0
+        if self._differs_further(version):
+            self.refuted |= {forms[0].name} if len(forms) == 1 else set()
+            return 0
+        return count
+
+    def _differs_further(self, version: Function) -> bool:
+        pairs = zip(self.on_further, run_trusted(self.further, version), strict=False)
+        return any(
+            own.has_result and other.has_result and not self.catalogue.alike(own, other)
+            for own, other in pairs
+        )
+
+    def _acts_alike(self, own: Trial, other: Trial, wanted: Trial) -> bool:
+        if own.error and other.error:
+            are_right = [is_right(self.exercise, it, wanted) for it in (own, other)]
+            return type(own.error) is type(other.error) and are_right[0] == are_right[1]
+        return self.catalogue.alike(own, other)
 
 
 def _only(matches: list[Match]) -> Match | None:

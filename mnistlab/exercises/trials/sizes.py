@@ -18,6 +18,7 @@ _NUMBERS_ARE_VALUES = {
     "int", "len", "isinstance", "max", "maximum", "min", "minimum", "pack", "reshape", "round",
     "seek", "sqrt", "str", "unpack_from", "where",
     "tuple", "list", "set", "sorted", "reversed", "enumerate", "zip", "extend", "sum", "array",
+    "asarray",
 }  # fmt: skip
 _SQUARED = frozenset(
     ["eye", "identity", "tri", "diag", "diagflat", "vander", "indices", "pad", "comb", "factorial"]
@@ -26,41 +27,69 @@ _EVERY_PAIR = frozenset(
     ["outer", "kron", "meshgrid", "einsum", "tensordot", "take", "join", "replace"]
 )
 _ARRAYS_ARE_COUNTS = frozenset(
-    ["bincount", "repeat", "zeros", "ones", "empty", "full", "tile", "pad", "arange"]
+    ["bincount", "repeat", "zeros", "ones", "empty", "full", "tile", "pad"]
 )
 
 
-def size_of(value: Any) -> int:
-    """Roughly how many numbers `value` holds. Counting stops soon after `LARGEST`."""
+# For these, `cost_of` is near the truth. For others it may take a seed or a bound for a count.
+_SURE = {
+    "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "matmul", "iadd", "isub",
+    "imul", "ipow", "ilshift", "eq", "ne", "lt", "le", "gt", "ge", "getitem", "dot", "outer",
+    "kron", "zeros", "ones", "empty", "full", "eye", "identity", "tile", "arange", "bytes",
+    "bytearray", "standard_normal", "random", "rand", "randn", "permutation", "array", "asarray",
+    "stack", "concatenate", "list", "tuple", "sum", "sorted", "max", "min",
+}  # fmt: skip
+_LONGEST_NUMBER = 2**15  # Bits. Far longer numbers take minutes to multiply.
+_CONTAINERS = (list, tuple, set, dict)
+_SCALARS = frozenset([int, float, bool, np.float64, np.float32, np.int64, np.uint8])
+
+
+def size_of(value: Any, known: dict[int, float] | None = None) -> float:
+    """Roughly how many numbers `value` holds. A list that holds itself has no end."""
     if isinstance(value, _ARRAYS):
         return int(value.size)
     if isinstance(value, int):
-        return 1 if value.bit_length() < 4096 else LARGEST + 1  # Huge numbers multiply slowly.
+        return 1 if value.bit_length() <= _LONGEST_NUMBER else math.inf
     if isinstance(value, str | bytes | bytearray):
         return len(value)
-    if isinstance(value, list | tuple | set | dict):
-        total, pending = 0, [value]
-        while pending and total <= LARGEST:  # A list may even hold itself.
-            item = pending.pop()
-            if isinstance(item, list | tuple | set | dict):
-                total += 1
-                pending += item.values() if isinstance(item, dict) else item
-            else:
-                total += size_of(item)
-        return total
-    return 1
+    if not isinstance(value, _CONTAINERS):
+        return 1
+    items = value.values() if isinstance(value, dict) else value
+    if _SCALARS.issuperset(map(type, items)):
+        return 1 + len(items)
+    known = {} if known is None else known
+    if id(value) not in known:
+        known[id(value)] = math.inf
+        known[id(value)] = 1 + sum(size_of(item, known) for item in items)
+    return known[id(value)]
+
+
+def is_sure(function: Any) -> bool:
+    """Whether a call of `function` really is about as large as `cost_of` says."""
+    return _name_of(function) in _SURE
+
+
+def _name_of(function: Any) -> str:
+    return str(getattr(function, "__name__", "")).strip("_")
 
 
 def cost_of(function: Any, arguments: list[Any]) -> float:
     """A generous bound on the size of what `function` would make from `arguments`."""
-    name = getattr(function, "__name__", "").strip("_")
-    if name in ("pow", "ipow", "lshift", "ilshift") and all(type(it) is int for it in arguments):
-        return math.inf if arguments[1:] and abs(arguments[1]) > 4096 else 1
+    name = _name_of(function)
+    if name in ("pow", "ipow", "lshift", "ilshift") and [*map(type, arguments)] == [int, int]:
+        left, right = arguments
+        bits = (abs(left).bit_length() - 1) * right if "pow" in name else right * bool(left)
+        return 1 if bits <= _LONGEST_NUMBER else math.inf
+    if name in ("getitem", "setitem"):
+        return _cost_of_indexing(*arguments[:2])
+    if name not in ("len", "append", "iadd"):  # The others may go through every item.
+        for it in arguments:
+            size = (it.stop - it.start) // it.step if isinstance(it, range) else size_of(it)
+            if size > LARGEST:
+                return size
     if isinstance(owner := getattr(function, "__self__", None), (*_ARRAYS, str, bytes, np.ufunc)):
         arguments = [owner, *arguments]
     shapes = [it.shape for it in arguments if isinstance(it, _ARRAYS)]
-    if name == "getitem":
-        return _cost_of_indexing(*arguments)
     if name in ("mul", "imul") and not any(
         isinstance(it, list | tuple | str | bytes) for it in arguments
     ):
@@ -75,6 +104,12 @@ def cost_of(function: Any, arguments: list[Any]) -> float:
         cost = _broadcast_size(shapes)
     if name in ("bytes", "bytearray"):  # One number is a count, but a list holds the values.
         arguments = [it for it in arguments if not isinstance(it, list | tuple)]
+    elif name in ("full", "eye", "identity"):
+        arguments = arguments[:1]
+    elif name == "arange":
+        bounds = [it for it in arguments if isinstance(it, int | float | np.number)] or [0]
+        start, stop, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
+        return abs((float(stop) - float(start)) / (float(step) or 1))
     if name not in _NUMBERS_ARE_VALUES and not isinstance(function, np.ufunc):
         cost *= math.prod(_as_count(it, name in _ARRAYS_ARE_COUNTS) for it in arguments)
     return cost**2 if name in _SQUARED and (name not in ("diag", "pad") or cost > 2**14) else cost
@@ -86,8 +121,6 @@ def _as_count(value: Any, arrays_too: bool) -> float:
         return max(abs(int(value)), 1)
     if isinstance(value, tuple | list) and len(value) <= 8 and size_of(value) < 64:
         return math.prod(_as_count(item, arrays_too) for item in value)
-    if arrays_too and isinstance(value, float | np.floating):  # A bound or a step of `arange`.
-        return max(abs(float(value)), 1 / abs(float(value) or 1))
     if arrays_too and isinstance(value, np.ndarray | list) and np.asarray(value).dtype.kind in "iu":
         counts = np.maximum(np.abs(np.asarray(value, dtype=float)), 1)
         return float(counts.prod() if counts.size <= 4 else counts.max())

@@ -52,6 +52,12 @@ class Source:
         return [(self.lines[n], underline(lines[n], *columns)) for n, columns in by_line.items()]
 
 
+def offset_in(text: str, line: int, column: int) -> int:
+    """A position as a count of characters. Python counts lines from 1, and columns in bytes."""
+    *above, own = text.split("\n", line)[:line]
+    return sum(map(len, above)) + len(above) + len(own.encode()[:column].decode(errors="ignore"))
+
+
 def underline(line: str, *spans: Span) -> str:
     """`line` without its indentation, and under it marks in some spans of its columns."""
     columns = range(len(line) - len(line.lstrip()), len(line.rstrip()))

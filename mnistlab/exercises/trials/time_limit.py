@@ -1,15 +1,18 @@
-"""Running a learner's code so that it can be stopped, without signals, which Windows lacks.
+"""Running a learner's code so that it can be stopped, with no signal, thread or process.
 
-The code runs in a thread under a trace function, which Python calls at every line and every call.
-An exception raised there comes out in the learner's code.
+Windows lacks the first and a browser the others. The code runs under a trace function, which Python
+calls at every line and every call. An exception raised there comes out in the learner's code.
 """
 
+import builtins
+import dis
 import sys
-import threading
 import time
-from collections.abc import Callable
-from types import FrameType
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from types import CodeType, FrameType
+from typing import Any, NoReturn
 
 # Processor time, so that a crowded server does not fail a right answer. The clock is only for
 # an answer that waits without computing.
@@ -23,6 +26,11 @@ class OutOfTime(BaseException):
     """Not an Exception, so that the learner's `except Exception` does not swallow it."""
 
 
+def processor_time() -> float:
+    """Seconds that this thread has computed for. A browser's Python has only the one thread."""
+    return time.thread_time() if hasattr(time, "thread_time") else time.process_time()
+
+
 def clock_limit(seconds: float | None) -> float:
     """How long to wait for work that may use this much processor time, or the usual amount."""
     return CLOCK_SECONDS * (seconds or PROCESSOR_SECONDS) / PROCESSOR_SECONDS
@@ -32,36 +40,56 @@ def run_with_limit(
     job: Callable[[], None], listen: Listener = lambda *event: None, seconds: float | None = None
 ) -> None:
     """Run `job` until it ends or its time is up. `listen` hears calls and learners' lines."""
-    abandoned, limit = threading.Event(), seconds or PROCESSOR_SECONDS
+    computed = processor_time() + (seconds or PROCESSOR_SECONDS)
+    waited = time.monotonic() + clock_limit(seconds)
+    base, outer_trace = sys._getframe(), sys.gettrace()
 
     def trace(frame: FrameType, event: str, argument: Any) -> Any:
-        frame.f_trace_opcodes = False
-        if (abandoned.is_set() or time.thread_time() > limit) and is_learners(frame):
-            _Stopper.attach(frame)
+        if not is_learners(frame):
+            listen(frame, event, argument)
+            return None  # Watching every line is slow.
+        if processor_time() > computed or time.monotonic() > waited:
+            _Stopper.attach(frame, base)
             return None
+        if event == "call":
+            frame.f_trace_opcodes = _jumps_to_itself(frame.f_code)
         listen(frame, event, argument)
-        return trace if is_learners(frame) else None  # Watching every line is slow.
+        return trace
 
-    def work() -> None:
+    with _without_long_waits(waited):
         sys.settrace(trace)
         try:
             job()
         except OutOfTime:
             pass
         finally:
-            sys.settrace(None)
+            sys.settrace(outer_trace)
 
-    thread = threading.Thread(target=work, daemon=True)
-    deadline = time.monotonic() + clock_limit(seconds)
-    thread.start()
+
+@lru_cache(256)
+def _jumps_to_itself(code: CodeType) -> bool:
+    """`while True: pass` never reaches a new line, so each of its instructions is heard."""
+    return any("JUMP" in it.opname and it.argval == it.offset for it in dis.get_instructions(code))
+
+
+@contextmanager
+def _without_long_waits(deadline: float) -> Iterator[None]:
+    """No trace function is called while `sleep` or `input` waits, so both are replaced."""
+    usual_sleep, usual_input = time.sleep, builtins.input
+
+    def sleep(seconds: float) -> None:
+        if time.monotonic() + seconds > deadline > time.monotonic():
+            raise OutOfTime
+        usual_sleep(seconds)
+
+    def refuse(prompt: object = "") -> NoReturn:
+        raise RuntimeError("Nobody can type during a check. Take the value from an argument.")
+
+    time.sleep, builtins.input = sleep, refuse  # type: ignore[assignment]
     try:
-        while thread.is_alive() and time.monotonic() < deadline:
-            thread.join(0.05)
-            # `while True: pass` never reaches a new line, so ask to hear of one instruction.
-            if frame := sys._current_frames().get(thread.ident or 0):
-                frame.f_trace_opcodes = True
+        yield
     finally:
-        abandoned.set()
+        time.sleep, builtins.input = usual_sleep, usual_input
 
 
 class _Stopper:
@@ -71,25 +99,28 @@ class _Stopper:
     each of the learner's frames that is still running.
     """
 
+    def __init__(self, base: FrameType) -> None:
+        self.base = base
+
     @staticmethod
     def __call__(frame: FrameType, event: str, argument: Any) -> None:
         if event in ("line", "opcode"):
             raise OutOfTime
 
     @classmethod
-    def attach(cls, frame: FrameType | None) -> None:
-        """Stop `frame`, and the learner's frames that called it."""
-        while frame:
-            if is_learners(frame) and not isinstance(frame.f_trace, cls):
-                frame.f_trace, frame.f_trace_opcodes = cls(), True
+    def attach(cls, frame: FrameType | None, base: FrameType) -> bool:
+        """Stop the learner's frames from `frame` back to `base`, if that is still running."""
+        running = []
+        while frame and frame is not base:
+            running.append(frame)
             frame = frame.f_back
-
-    def __init__(self) -> None:
-        self.thread = threading.current_thread()
+        for it in running if frame else []:
+            if is_learners(it) and not isinstance(it.f_trace, cls):
+                it.f_trace, it.f_trace_opcodes = cls(base), True
+        return frame is base
 
     def __del__(self) -> None:
-        if threading.current_thread() is self.thread and sys.gettrace() is None:
-            self.attach(sys._getframe().f_back)
+        if sys.gettrace() is None and self.attach(sys._getframe().f_back, self.base):
             sys.settrace(lambda *event: None)
 
 

@@ -3,12 +3,13 @@
 import copy
 import dis
 import io
+import math
 import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,9 @@ import numpy as np
 from mnistlab.exercises import lessons
 from mnistlab.exercises.definition import Exercise, Function, Probe, Recorded, all_exercises
 from mnistlab.exercises.trials.comparison import same, wrong_type
+from mnistlab.exercises.trials.rehearsal import first_too_large
+from mnistlab.exercises.trials.sizes import size_of
+from mnistlab.exercises.trials.source import Span
 from mnistlab.exercises.trials.time_limit import is_learners, module_of, run_with_limit
 
 # Calling any other part of mnistlab hands the work over, so a new part is covered unasked.
@@ -35,9 +39,16 @@ class Trial:
     unreadable: bool = False  # The function returned something that the observer could not use.
     returned_nothing: bool = False
     changed: int | None = None  # The position of an argument that it altered.
+    shares_memory: bool = False  # What it returned is an argument, or a view of one.
     printed: str = ""
     delegated_to: str = ""
     unfinished: bool = False
+    too_large: list[Span] | None = None  # The step for which it was not run at all.
+
+    @property
+    def has_result(self) -> bool:
+        """Whether there is a `value` to compare."""
+        return not (self.error or self.unreadable or self.unfinished)
 
 
 def run_trusted(exercise: Exercise, function: Function) -> list[Trial]:
@@ -59,12 +70,15 @@ def run_answer(exercise: Exercise, function: Function) -> list[Trial]:
     refused = _refused_references(exercise)
 
     def listen(frame: FrameType, event: str, argument: Any) -> None:
-        if event == "call" and (frame.f_code in refused or _calls_the_library(frame)):
+        if event == "call" and (id(frame.f_code) in refused or _calls_the_library(frame)):
             trials[-1].delegated_to = trials[-1].delegated_to or frame.f_code.co_qualname
 
     def work() -> None:
         for probe in exercise.probes:
             trials.append(trial := Trial(unfinished=True))
+            if excess and excess[0] is probe:
+                trial.too_large = excess[1]
+                return
             start = output.tell()
             try:
                 attempt(exercise, function, probe, trial)
@@ -73,8 +87,9 @@ def run_answer(exercise: Exercise, function: Function) -> list[Trial]:
             trial.unfinished = False
 
     with quietly() as output:
+        excess = first_too_large(exercise, function, lambda *it: attempt(exercise, *it, Trial()))
         run_with_limit(work, listen, exercise.seconds)
-    return [copy.copy(trial) for trial in trials] or [Trial(unfinished=True)]
+    return trials
 
 
 @contextmanager
@@ -92,8 +107,14 @@ def attempt(exercise: Exercise, function: Function, probe: Probe, trial: Trial) 
     def watched(*arguments: Any) -> Any:
         nonlocal inside
         before, inside = [_snapshot(argument) for argument in arguments], True
-        trial.returned = value = function(*arguments)
-        inside = False
+        value = function(*arguments)
+        if size_of(value) == math.inf:  # It could be neither compared nor shown.
+            raise OverflowError("The result is a huge number, or a list that holds itself.")
+        trial.returned, inside = value, False
+        if isinstance(value, np.ndarray):
+            trial.shares_memory |= any(
+                np.may_share_memory(value, it) for it in arrays_in(arguments)
+            )
         trial.returned_nothing |= value is None
         changed = [n for n, argument in enumerate(arguments) if _snapshot(argument) != before[n]]
         if changed:
@@ -134,8 +155,28 @@ def is_perfect(exercise: Exercise, trial: Trial, wanted: Trial) -> bool:
     return (
         is_right(exercise, trial, wanted)
         and (trial.changed is None or exercise.changes_input)
-        and not (exercise.exact_type and wrong_type(trial.returned, wanted.returned))
+        and not unusable(exercise, trial, wanted)
     )
+
+
+def unusable(exercise: Exercise, trial: Trial, wanted: Trial) -> tuple[str, str] | None:
+    """What a result must be and what it is, if later code could not use it, right or not."""
+    own, model = trial.returned, wanted.returned
+    if exercise.new_array and isinstance(own, np.ndarray) and isinstance(model, np.ndarray):
+        if own.dtype != model.dtype:
+            return f"an array of {model.dtype}", f"an array of {own.dtype}"
+        if trial.shares_memory:
+            return "a new array", "the very data that it was given"
+    return wrong_type(own, model) if exercise.exact_type else None
+
+
+def arrays_in(value: Any) -> Iterator[np.ndarray]:
+    """Each array in `value`, at any depth of lists and tuples."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from arrays_in(item)
 
 
 def failing(exercise: Exercise, trials: Sequence[Trial], expected: Sequence[Trial]) -> list[int]:
@@ -166,12 +207,16 @@ def _snapshot(value: Any) -> Any:
     return value if isinstance(value, int | float | str | bytes) else None
 
 
-def _refused_references(exercise: Exercise) -> set[CodeType | None]:
-    """The code that an answer may not borrow. What the reference builds on may always be lent."""
+def _refused_references(exercise: Exercise) -> set[int]:
+    """The code that an answer may not borrow. What the reference builds on may always be lent.
+
+    It goes by identity, because code that is typed just like the reference is equal to it.
+    """
     own = getattr(exercise.reference, "__code__", None)
     others = all_exercises().values() if exercise.unaided else []
     lent = own.co_names if own else ()
-    return {own, *(getattr(it.reference, "__code__", None) for it in others if it.name not in lent)}
+    refused = (getattr(it.reference, "__code__", None) for it in others if it.name not in lent)
+    return {id(own), *map(id, refused)}
 
 
 def _calls_the_library(frame: FrameType) -> bool:

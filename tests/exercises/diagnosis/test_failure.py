@@ -8,7 +8,7 @@ from traitlets.config import Config
 
 import mnistlab as ml
 from mnistlab.exercises import Probe, exercise
-from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.diagnosis import causes
 from mnistlab.exercises.trials import time_limit
 from mnistlab.exercises.verdict.unrun_cells import watch_cells
 from tests.exercises.repair.test_search import check
@@ -18,7 +18,7 @@ from tools.kernel import lesson_so_far, run_cell
 
 @pytest.fixture(autouse=True)
 def _no_search(monkeypatch):
-    monkeypatch.setattr(failure, "SEARCH_SECONDS", 0)
+    monkeypatch.setattr(causes, "SEARCH_SECONDS", 0)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import math
 import numpy as np
 
 import mnistlab as ml
-from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.diagnosis import causes
 from tests.exercises.support import Answers
 
 answers = Answers("04_scores_and_loss")
@@ -263,7 +263,7 @@ def _(logits, labels):
 
 
 def test_a_log_taken_twice_is_not_mistaken_for_another_source_of_nan(monkeypatch):
-    monkeypatch.setattr(failure, "SEARCH_SECONDS", 0)  # What a search finds depends on time.
+    monkeypatch.setattr(causes, "SEARCH_SECONDS", 0)  # What a search finds depends on time.
 
     def cross_entropy(logits, labels):
         logs = logits - np.log(np.exp(logits).sum(axis=1))[:, None]

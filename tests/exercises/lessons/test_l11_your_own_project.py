@@ -15,7 +15,7 @@ import pytest
 
 import mnistlab as ml
 from mnistlab.exercises import definition
-from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.diagnosis import causes
 from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.exercises.lessons import project_challenge, project_readers
@@ -285,7 +285,7 @@ WRONG = [
 
 @pytest.mark.parametrize(("mistake", "program"), WRONG)
 def test_each_mistake_gets_its_own_diagnosis(mistake, program, monkeypatch):
-    monkeypatch.setattr(failure, "SEARCH_SECONDS", 0)
+    monkeypatch.setattr(causes, "SEARCH_SECONDS", 0)
     result = check(*program)
     assert (result.passed, result.mistake) == (False, mistake), result.message
 

@@ -6,7 +6,7 @@ import pytest
 import mnistlab as ml
 from mnistlab.exercises import Probe, exercise
 from mnistlab.exercises.definition import Recorded
-from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.diagnosis import causes
 from mnistlab.exercises.repair.edits import SLIPS, Change, Edit
 from tools.kernel import answer_from, run_cell
 
@@ -14,7 +14,7 @@ from tools.kernel import answer_from, run_cell
 @pytest.fixture(autouse=True)
 def _time_enough(monkeypatch):
     """What is found must not depend on how fast this computer is."""
-    monkeypatch.setattr(failure, "SEARCH_SECONDS", 60)
+    monkeypatch.setattr(causes, "SEARCH_SECONDS", 60)
 
 
 def check(signature, *body):

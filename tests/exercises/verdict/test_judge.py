@@ -9,13 +9,13 @@ import pytest
 
 import mnistlab as ml
 from mnistlab.exercises import Probe, definition, exercise, mistake
-from mnistlab.exercises.diagnosis import failure
+from mnistlab.exercises.diagnosis import causes
 from mnistlab.exercises.trials import time_limit
 
 
 @pytest.fixture(autouse=True)
 def reference(monkeypatch):
-    monkeypatch.setattr(failure, "SEARCH_SECONDS", 0)
+    monkeypatch.setattr(causes, "SEARCH_SECONDS", 0)
     probes = [Probe(np.arange(6.0).reshape(3, 2)), Probe(np.arange(20.0).reshape(4, 5))]
 
     @exercise("99_extra", probes, hints=["First.", "Second."])

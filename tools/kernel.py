@@ -1,10 +1,13 @@
 """Running code as a notebook's cell would, so that the checker can find its source."""
 
+import ast
 import itertools
 import linecache
+from contextlib import suppress
 from typing import Any
 
 from mnistlab.exercises.definition import all_exercises, find
+from mnistlab.exercises.ipynb.code import split_statements
 from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 
@@ -33,7 +36,20 @@ def lesson_so_far(name: str) -> dict[str, Any]:
             break
         if cell.grade_id in all_exercises():
             run_cell(cell.source, namespace)
+        elif cell.kind == "code":
+            for statement, text in split_statements(cell.source):
+                if _is_supplied(statement):
+                    with suppress(NameError):  # It is made from the lesson's data.
+                        run_cell(text, namespace)
     return namespace
+
+
+def _is_supplied(statement: ast.stmt) -> bool:
+    """Whether a lesson's statement gives a name to an import, a function or a plain constant."""
+    match statement:
+        case ast.Assign([ast.Name(name)], value):
+            return name.isupper() and not any(isinstance(it, ast.Call) for it in ast.walk(value))
+    return isinstance(statement, ast.Import | ast.FunctionDef)
 
 
 def answer_from(source: str, name: str) -> Any:

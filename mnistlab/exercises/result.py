@@ -4,6 +4,8 @@ import html
 import re
 import textwrap
 from dataclasses import dataclass
+from difflib import SequenceMatcher, get_close_matches
+from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
 
 import jinja2
@@ -101,10 +103,51 @@ def prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)))
 
 
+_MARKED = re.compile(r"(.*)\n( *\^[ ^]*)")
+_MARK = Markup(
+    '<mark style="background:#e69f0066;color:inherit;text-decoration:underline">{}</mark>'
+)
+_CHANGED = Markup('<span style="display:block;background:{}">{}</span>')
+
+
+def marks(text: str) -> Markup:
+    """A line with `^` under it, as one line that is highlighted there, and so may be wrapped."""
+    if not (found := _MARKED.fullmatch(text)):
+        return Markup.escape(text)
+    pairs = zip_longest(found[1], found[2], fillvalue="")
+    runs = groupby(pairs, key=lambda pair: pair[1] == "^")
+    pieces = ((is_marked, "".join(pair[0] for pair in run)) for is_marked, run in runs)
+    return Markup("").join(_MARK.format(it) if is_marked else it for is_marked, it in pieces)
+
+
+def changes(code: str) -> Markup:
+    """Lines that begin with - or +, in two colours and with the words that differ highlighted."""
+    lines = code.split("\n")
+    if not all(line.startswith(("- ", "+ ")) for line in lines):
+        return Markup.escape(code)
+    shown = []
+    for line in lines:
+        rivals = [it[2:] for it in lines if it[0] != line[0]]
+        words, rival = _words(line[2:]), _words("".join(get_close_matches(line[2:], rivals, 1)))
+        pieces = (
+            _MARK.format(text) if rival and kind != "equal" and text else text
+            for kind, start, stop, _, _ in SequenceMatcher(None, words, rival).get_opcodes()
+            for text in ["".join(words[start:stop])]
+        )
+        colour = "#d55e0022" if line[0] == "-" else "#009e7322"
+        shown.append(_CHANGED.format(colour, line[:2] + Markup("").join(pieces)))
+    return Markup("").join(shown)
+
+
+def _words(line: str) -> list[str]:
+    return re.findall(r"\w+|.", line)
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("mnistlab.exercises"),
     autoescape=True,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters["prose"] = prose
+_TEMPLATES.filters.update(prose=prose, marks=marks, changes=changes)
+_TEMPLATES.tests["marked"] = _MARKED.fullmatch

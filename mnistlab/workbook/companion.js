@@ -1,8 +1,9 @@
-// A JupyterLab extension that helps a learner to stop and to come back. launching.py installs it
+// A JupyterLab extension that helps a learner to stop and to come back. launcher.py installs it
 // for one run of `mnistlab lab`.
 
 (() => {
   const IMPORT = /^import mnistlab as ml\b/m; // Every lesson's first cell has this line.
+  const GAP = "raise NotImplementedError()";
   const CATCH_UP = "mnistlab:catch-up";
   const config = JSON.parse(document.getElementById("jupyter-config-data").textContent);
   const opening = JSON.parse(config.mnistlab);
@@ -31,6 +32,44 @@
     });
   }
 
+  // Until a cell is clicked into, letters are shortcuts: the `r` of `return` would make it a Raw
+  // cell. In an exercise that has not been begun, they go into its gap.
+  function typeIntoGaps(notebook) {
+    function redirect(event) {
+      const cell = notebook.activeCell;
+      const isLetter = /^\w$/.test(event.key) && !(event.ctrlKey || event.metaKey || event.altKey);
+      if (!isLetter || notebook.mode !== "command" || event.target !== cell?.node) return;
+      const offset = cell.model.sharedModel.getSource().indexOf(GAP);
+      if (offset < 0 || cell.model.type !== "code" || !cell.editor) return;
+      event.stopPropagation();
+      notebook.mode = "edit";
+      cell.editor.focus();
+      const [start, end] = [0, GAP.length].map((it) => cell.editor.getPositionAt(offset + it));
+      cell.editor.setSelection({ start, end });
+    }
+    window.addEventListener("keydown", redirect, true);
+    notebook.disposed.connect(() => window.removeEventListener("keydown", redirect, true));
+  }
+
+  // Call `report` with whether a cell has just lacked a name that an unrun cell above may supply.
+  function watchNames({ sessionContext, content }, report) {
+    const run = new Set();
+    const isUnrun = ({ model }) =>
+      model.type === "code" && !run.has(model.sharedModel.getSource().trim());
+    let lacksName = false;
+    sessionContext.statusChanged.connect((_, status) => {
+      if (status.endsWith("restarting")) run.clear();
+    });
+    sessionContext.iopubMessage.connect((_, { header, content: message }) => {
+      if (header.msg_type === "execute_input") run.add(message.code.trim()).add("");
+      const isNameError = header.msg_type === "error" && message.ename === "NameError";
+      if (!isNameError && !lacksName) return;
+      const last = content.widgets.findLastIndex((it) => it.model.type === "code" && !isUnrun(it));
+      lacksName = content.widgets.slice(0, Math.max(last, 0)).some(isUnrun);
+      if (isNameError || !lacksName) report(lacksName);
+    });
+  }
+
   // Call `report` with whether the notebook's kernel lacks the lesson's first cell.
   function watchKernel({ sessionContext }, report) {
     async function ask() {
@@ -50,7 +89,7 @@
   }
 
   function activate({ commands, shell, restored }) {
-    const kernelIsNew = new Map();
+    const needsCells = new Map();
     let notice = null;
 
     commands.addCommand(CATCH_UP, {
@@ -66,7 +105,7 @@
     // Offer to catch up for as long as the selected cell needs cells that have not been run.
     function updateNotice() {
       const panel = shell.currentWidget;
-      const { widgets, activeCellIndex } = kernelIsNew.get(panel) ? panel.content : { widgets: [] };
+      const { widgets, activeCellIndex } = needsCells.get(panel) ? panel.content : { widgets: [] };
       const isBehind = widgets
         .slice(0, activeCellIndex)
         .some(({ model }) => model.type === "code" && IMPORT.test(model.sharedModel.getSource()));
@@ -77,23 +116,33 @@
           options: { autoClose: false, actions },
         });
         opening.greeting = "";
-      } else if (!isBehind && notice) {
-        notice.then((id) => commands.execute("apputils:dismiss-notification", { id }));
-        notice = null;
+      } else if (!isBehind) {
+        dismissNotice();
       }
+    }
+
+    function dismissNotice() {
+      notice?.then((id) => commands.execute("apputils:dismiss-notification", { id }));
+      notice = null;
     }
 
     function follow() {
       const panel = shell.currentWidget;
-      if (isNotebook(panel) && !kernelIsNew.has(panel)) {
-        kernelIsNew.set(panel, false);
-        panel.disposed.connect(() => kernelIsNew.delete(panel));
+      if (isNotebook(panel) && !needsCells.has(panel)) {
+        needsCells.set(panel, false);
+        panel.disposed.connect(() => needsCells.delete(panel));
         panel.content.activeCellChanged.connect(updateNotice);
         editOnDoubleClick(panel.content);
+        typeIntoGaps(panel.content);
         goToOpeningCell(panel);
-        watchKernel(panel, (isNew) => {
-          kernelIsNew.set(panel, isNew);
+        function report(isBehind) {
+          needsCells.set(panel, isBehind);
           updateNotice();
+        }
+        watchKernel(panel, report);
+        watchNames(panel, (isBehind) => {
+          dismissNotice(); // It may have been closed, and then only a new one is seen.
+          report(isBehind);
         });
       }
       updateNotice();
@@ -101,10 +150,13 @@
     shell.currentChanged.connect(follow);
     restored.then(follow);
 
-    // File > Shut Down does not save. This does, while it asks whether the learner is sure.
+    // File > Shut Down does not save. This does, while it asks whether the learner is sure. An
+    // unchanged notebook is left alone, because the files' dates say where the learner left off.
     commands.commandExecuted.connect((_, { id }) => {
       if (id === "filemenu:shutdown" && commands.isToggled("docmanager:toggle-autosave")) {
-        commands.execute("docmanager:save-all");
+        for (const { context } of shell.widgets("main")) {
+          if (context?.model.dirty) context.save();
+        }
       }
     });
   }

@@ -4,8 +4,9 @@ from contextlib import suppress
 from functools import partial
 
 from mnistlab.exercises.definition import Function
-from mnistlab.exercises.repair.search import Finding, Places, Search
-from mnistlab.exercises.repair.sure_slips import CHANGED_INPUT
+from mnistlab.exercises.repair.search import Places, Repair, Search
+from mnistlab.exercises.repair.sure_slips import CHANGED_INPUT, OTHER_GENERATOR
+from mnistlab.exercises.trials.assumptions import assumed
 from mnistlab.exercises.trials.conventions import adaptations
 from mnistlab.exercises.trials.known_mistakes import Catalogue, Match, Recognition
 from mnistlab.exercises.trials.source import Source, Span
@@ -30,20 +31,21 @@ class Causes:
         self.answer, self.trials, self.catalogue = answer, trials, catalogue
         self.exercise = exercise = catalogue.exercise
         self.wrong = failing(exercise, trials, catalogue.expected)
-        self.known = catalogue.identify(trials, partial(run_answer, function=answer))
+        self.known = Recognition([])
+        if self.wrong:
+            self.known = catalogue.identify(trials, partial(run_answer, function=answer))
         if self.wrong and not self.known.matches and not trials[-1].unfinished:
             self.known = self._another_convention()
         self.undone: Places = []
         self.seen: Places = []
-        self.finding: Finding | None = None
-        self.is_known_first = self.known.is_whole
+        self.repair: Repair | None = None
+        self.is_known_first = self.known.is_whole  # Before any slip was undone.
         # Without the reference a repair cannot be confirmed, and it would give the answer away.
-        can_search = source and SEARCH_SECONDS and not exercise.is_private
+        can_search = SEARCH_SECONDS and not exercise.is_private
         if source and can_search and (self.wrong or any(it.changed is not None for it in trials)):
             with suppress(*FORGIVEN), quietly():
                 self._search(Search(source, catalogue, SEARCH_SECONDS / 2))
-        self.repair = self.finding and self.finding.mended
-        if self.repair and self._is_a_coincidence():
+        if self.repair and self._is_outdone(self.repair):
             self.known, self.is_known_first = Recognition([]), False
         self.matches = self.known.matches
         self.is_whole = bool(self.repair) or self.known.is_whole
@@ -65,47 +67,54 @@ class Causes:
         return Recognition([])
 
     def _search(self, search: Search) -> None:
-        self.undone, self.seen = search.undo_sure_slips()
-        only_copied = all(slip.name == CHANGED_INPUT for slip, _ in self.undone)
-        if not (self.is_known_first or only_copied):
-            search.allow(SEARCH_SECONDS * 2)
-            self.known = self.catalogue.identify(search.run_start(self.exercise), search.run_start)
-        seconds, pairs = SEARCH_SECONDS, True
-        if self.trials[-1].unfinished:  # Waiting for it has taken half of the time allowed.
-            seconds, pairs = SEARCH_SECONDS / 2.5, False
-        elif self.known.is_whole:  # The mistakes have their names already, and lack only places.
-            seconds, pairs = SEARCH_SECONDS / 2, len(self.known.matches) == 2
-        search.allow(seconds)
-        self.finding = search.run(pairs)
+        """Undo what is sure, see what is left, and look for a repair; and again if that got on."""
+        for share in (1, 0.4):
+            search.allow(SEARCH_SECONDS / 2)
+            self.seen = search.undo_sure_slips()
+            self.undone, start = search.start.places(), search.start
+            if others := {it.name for it, _ in self.undone} - {CHANGED_INPUT}:
+                search.allow(SEARCH_SECONDS * 2)
+                trials = search.run_start(self.exercise)
+                rest = self.catalogue.identify(trials, search.run_start)
+                # One mistake can hide the others, which show only once it is undone.
+                is_more = len(others) + len(rest.matches) > len(self.known.matches)
+                is_news = rest.is_whole or bool(rest.matches)
+                if (is_more and rest.is_whole) or (is_news and not self.is_known_first):
+                    self.known, self.is_known_first = rest, False
+            pairs = share == 1
+            if self.trials[-1].unfinished:  # Waiting for it has taken half of the time allowed.
+                share, pairs = 0.4, False
+            elif self.known.is_whole and self.known.matches:  # They lack only their places.
+                share, pairs = 0.4, len(self.known.matches) == 2
+            search.allow(SEARCH_SECONDS * share)
+            self.repair = search.run(pairs)
+            if search.start is start or self.known.is_whole:
+                return
 
-    def _is_a_coincidence(self) -> bool:
-        """Whether the likeness to a known mistake says little, since many causes would give it."""
-        assert self.finding
+    def _is_outdone(self, repair: Repair) -> bool:
+        """Whether a repair says more than the known mistakes, which may fit by coincidence."""
+        matches = self.known.matches
+        if all(it.mistake.is_general for it in matches) or not self.known.is_whole:
+            return len(repair.slips) > len(matches)
         ordinary = [self.trials[n] for n in self.catalogue.ordinary if n < len(self.trials)]
         constant = len(ordinary) > 1 and len({show(trial.returned) for trial in ordinary}) == 1
-        names = {slip.name for slip, _ in self.finding.slips}
-        if all(it.mistake.is_general for it in self.known.matches):
-            return len(self.undone) + len(self.finding.slips) > len(self.known.matches)
+        names = {slip.name for slip, _ in repair.slips}
         return constant or bool(names & {"a variable of the notebook", "a function never called"})
 
     def _gather(self) -> tuple[dict[str, str], list[Span]]:
         """An author's words are better than a rule's, where they account for as much."""
         known = {it.mistake.name: it.mistake.explanation for it in self.matches}
-        found = self.finding.slips if self.finding else []
-        sure = self.undone + [
-            it for it in self.seen if not self.is_whole or it[0].name == CHANGED_INPUT
-        ]
-        if self.repair:  # One of its edits has made the copy.
-            sure = self.undone
-        places = [span for _, spans in sure for span in spans]
+        found = self.repair.slips if self.repair else []
+        # The values that an answer returns say nothing of these two.
+        apart = (CHANGED_INPUT, OTHER_GENERATOR)
+        seen = [it for it in self.seen if not self.known.is_whole or it[0].name in apart]
+        sure = self.undone + ([] if self.repair else seen)
+        marked = sure + (found if not known or len(found) <= len(known) else [])
         if self.is_known_first:
-            sure = [it for it in sure if it[0].name == CHANGED_INPUT]
-        named = {slip.name: slip.explanation for slip, _ in sure}
-        if known and (self.known.is_whole or len(found) <= len(known)):
-            named = known | named if self.is_known_first else named | known
-            found = found if self.repair and len(found) <= len(known) else []
-        else:
-            named |= {slip.name: slip.explanation for slip, _ in found}
-            if self.finding and (remaining := self.finding.remaining):
-                named[remaining.name] = remaining.explanation
-        return named, places + [span for _, spans in found for span in spans]
+            sure = [it for it in sure if it[0].name in apart]
+        told = {slip.name: slip.explanation for slip, _ in sure + ([] if known else found)}
+        named = known | told | known if self.is_known_first else told | known
+        assumption = assumed(self.exercise, self.trials, self.catalogue.expected)
+        if assumption and not self.is_whole and not {it.name for it, _ in sure} - {*apart}:
+            named[assumption.name] = assumption.explanation
+        return named, [span for _, spans in marked for span in spans]

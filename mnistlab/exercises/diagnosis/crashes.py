@@ -16,7 +16,7 @@ from mnistlab.exercises.diagnosis import crash_rules
 from mnistlab.exercises.diagnosis.operands import operands_of, values_of
 from mnistlab.exercises.trials.source import underline
 from mnistlab.exercises.trials.time_limit import is_learners
-from mnistlab.exercises.trials.trial import is_deliberate
+from mnistlab.exercises.trials.trial import is_deliberate, variables_at
 from mnistlab.exercises.trials.value_text import is_array, outline
 
 
@@ -25,15 +25,19 @@ def explain_crash(error: BaseException) -> tuple[str, list[tuple[str, str]]]:
     step = _last_step_of_learner(error)
     frame = step.tb_frame if step else None
     node, rows = _place_of(step) if step else (None, [])
+    names: dict[str, Any] = {}
+    if frame:
+        own = variables_at(error).get(frame, frame.f_locals)
+        names = {**frame.f_builtins, **frame.f_globals, **own}
     if isinstance(node, ast.Raise | ast.Assert) and "must derive from" not in str(error):
         guard = vars(node)["parent"] if isinstance(node, ast.Raise) else node
         if not hasattr(guard, "test"):
             return "This line raises the error.", rows
         verdict = f"Your own test `{ast.unparse(guard.test)}` decides to refuse this input."
-        return f"{_in_words(values_of(operands_of(guard.test), frame))} {verdict}".strip(), rows
+        return f"{_in_words(values_of(operands_of(guard.test), names))} {verdict}".strip(), rows
     if isinstance(error, NameError):
         return _unknown_name(error, frame), rows
-    values = values_of(operands_of(node), frame)
+    values = values_of(operands_of(node), names)
     if is_deliberate(error) and not isinstance(node, ast.Raise):
         rule = f"The function that is called here refuses that: {error}"
     elif isinstance(error, KeyError):

@@ -8,7 +8,13 @@ from mnistlab.exercises.diagnosis.crashes import describe_error, explain_crash
 from mnistlab.exercises.diagnosis.remarks import remarks_on
 from mnistlab.exercises.diagnosis.walkthrough import narrate
 from mnistlab.exercises.result import Result
-from mnistlab.exercises.trials.comparison import first_difference, parts_of, pattern, same
+from mnistlab.exercises.trials.comparison import (
+    first_difference,
+    is_finite,
+    parts_of,
+    pattern,
+    same,
+)
 from mnistlab.exercises.trials.known_mistakes import Catalogue
 from mnistlab.exercises.trials.source import source_of
 from mnistlab.exercises.trials.trial import Trial, is_deliberate, is_perfect, is_right, unusable
@@ -67,7 +73,7 @@ class Failure:
             tuple(rows),
             next(iter(causes), None),
             other_mistakes=tuple(causes)[1:],
-            repair=f"{repair.rstrip()}\n" if repair else None,
+            repair=f"{repair.text.rstrip()}\n" if repair else None,
         )
 
     def _is_foreseen(self) -> bool:
@@ -78,13 +84,19 @@ class Failure:
         """What else the task asks for and the answer does not do, whatever its values are."""
         if not self.wrong or self.causes.repair:
             return []
-        sentences, cases = [], dict[str, list[str]]()
+        sentences, overflows, cases = [], [], dict[str, list[str]]()
         for probe, trial, wanted in zip(
             self.exercise.probes, self.trials, self.expected, strict=False
         ):
             is_missed = wanted.error and probe.note and not is_right(self.exercise, trial, wanted)
             if is_missed and trial is not self.trial and not self.causes.is_whole:
                 cases.setdefault(type(wanted.error).__name__, []).append(probe.note)
+            elif probe.edge and probe.note and trial is not self.trial and not self.causes.is_whole:
+                is_arithmetic = isinstance(trial.error, OverflowError | ZeroDivisionError)
+                if is_finite(wanted.value) and (is_arithmetic or not is_finite(trial.value)):
+                    overflows.append(probe.note)
+        if overflows and is_finite(self.trial.value):
+            sentences.append(f"It also overflows, or divides by zero, here: {overflows[0]}.")
         for error, notes in cases.items():
             listed = "; ".join(list(dict.fromkeys(notes))[:4])
             sentences.append(f"It also has to raise {error} itself, and does not, here: {listed}.")

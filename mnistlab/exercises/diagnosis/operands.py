@@ -56,14 +56,14 @@ def _indices(index: ast.expr) -> list[ast.expr]:
     return [index]
 
 
-def values_of(operands: list[ast.expr], frame: Any) -> dict[str, Any]:
+def values_of(operands: list[ast.expr], names: dict[str, Any]) -> dict[str, Any]:
     """The value of each operand, by its text, from the variables as the crash left them."""
     values = {}
 
     def work_out() -> None:
         for node in operands:
             with suppress(Exception):
-                value = _ArrayEvaluator.from_frame(frame)[node]
+                value = _ArrayEvaluator(names)[node]
                 if not (inspect.ismodule(value) or inspect.isclass(value)):
                     values[ast.unparse(node)] = value
 

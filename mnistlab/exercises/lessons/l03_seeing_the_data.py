@@ -299,13 +299,14 @@ def _try_split(split: Function, images: Array, labels: Array, count: int) -> dic
         return {"the results have these numbers of axes": ranks}
     train, train_labels, held, held_labels = map(np.asarray, first)
     kept, aside = (part[:, 0, 0].astype(int) for part in (train, held))
+    amounts = {count: "count", len(images) - count: "all but count"}
     is_shuffled = np.ptp(aside) >= len(aside)
     return {
         "each image keeps its shape": train.shape[1:] == held.shape[1:] == images.shape[1:],
         "no image is in both parts": not set(kept) & set(aside),
         "no image comes twice in a part": all(len(set(it)) == len(it) for it in (kept, aside)),
         "no image is lost": {*kept, *aside} == set(range(len(images))) or bool({*kept} & {*aside}),
-        "the number set aside is": len(aside),
+        "the number set aside is": amounts.get(len(aside), "another"),
         "each image has its own label": np.array_equal(labels[kept], train_labels)
         and np.array_equal(labels[aside], held_labels),
         "they are chosen at random": bool(is_shuffled),

@@ -45,7 +45,7 @@ def product_of_all(x: Array) -> float:
         Probe(square, 3.0),
         Probe(cube, -2.0),
         Probe(np.exp, 0.5),
-        Probe(np.log, 0.05, edge=True, note="a curve that bends fast"),
+        Probe(np.log, 0.005, edge=True, note="a curve that bends fast"),
         Probe(np.exp, 0.0, edge=True, note="x is 0"),
         Probe(abs, 0.0, edge=True, note="a corner, where a nudge up and a nudge down disagree"),
         Probe(np.exp, -6.0, edge=True, note="a very gentle slope"),

@@ -450,9 +450,9 @@ def _shift_facts(function: Function, count: int, reach: int) -> dict[str, Any]:
     rows, columns = np.divmod(moved.reshape(count, -1).argmax(axis=1), 7)
     moves = set(zip((rows - 2).tolist(), (columns - 3).tolist(), strict=True))
     if reach and len(moves) == 1:  # Which move it is depends on the seed, so that is no fact.
-        return {
-            "every image gets the same move" if moves != {(0, 0)} else "no image is moved": True
-        }
+        others = (function(images[:2].copy(), reach, np.random.default_rng(n)) for n in range(9))
+        is_still = all(np.array_equal(it, images[:2]) for it in others)
+        return {"no image is moved" if is_still else "every image gets the same move": True}
     first, again, other = (
         function(images[:12].copy(), reach, np.random.default_rng(seed)) for seed in (1, 1, 2)
     )

@@ -21,6 +21,8 @@ LESSON = "10_inside_the_network"
 
 def _observe_diamond(function: Function, radius: float) -> dict[str, Any]:
     layers = [(np.asarray(weights), np.asarray(bias)) for weights, bias in function(radius)]
+    if len(layers[0][0]) != 2:
+        return {"the first weights have a row for a and one for b": False}
 
     def colours(points: Array) -> Array:
         return np.array(["blue", "red"])[forward(layers, radius * points)[0].argmax(axis=1)]
@@ -267,9 +269,9 @@ def _(*arguments: Any) -> Array:
 @exercise(
     LESSON,
     probes=[
-        Probe(np.array([0.5, 0.25, 0.625]), np.array([3, -0.02, 0]), 0.125),
+        Probe(np.array([[0.5, 0.25, 0.625]]), np.array([[3, -0.02, 0]]), 0.125),
         Probe(np.array([[0.5, 0, 1], [0.875, 0.25, 0]]), table(2, 3) * [1, -1, 1], 0.25),
-        Probe(np.array([0.0, 0.95, 1, 0]), np.array([-0.5, 2, -4, 0.01]), 0.1),
+        Probe(np.array([[0.0, 0.95, 1, 0]]), np.array([[-0.5, 2, -4, 0.01]]), 0.1),
     ],
     hints=[
         "Each pixel moves by `size * np.sign(gradient)`. To raise the loss, add that.",

@@ -241,6 +241,7 @@ def restore_model(folder: Path) -> Model:
         Probe(
             np.array([[1.0, -2.0, 0.5], [3.0, 0.0, 6.0]]), np.arange(6.0).reshape(2, 3), 0.3, 0.2
         ),
+        Probe(np.array([[1.0], [-2.0], [5.0]]), np.array([[0.5], [4.0], [-1.0]]), 0.2, 0.1),
     ],
     hints=[
         "The penalty adds `decay * weights` to the gradient.",

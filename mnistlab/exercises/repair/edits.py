@@ -195,7 +195,7 @@ class Code:
         if not hasattr(node, "span"):
             start = offset_in(self.text, node.lineno, node.col_offset)
             node.span = start, offset_in(self.text, node.end_lineno, node.end_col_offset)
-        return node.span  # type: ignore[no-any-return]
+        return node.span
 
     def events_at(self, node: ast.AST) -> set[Event]:
         """What was seen to happen when this step ran."""

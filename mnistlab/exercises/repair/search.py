@@ -17,13 +17,12 @@ from mnistlab.exercises.repair.edits import Code, Edit, Ingredients, Slip, Tier,
 from mnistlab.exercises.repair.sure_slips import CHANGED_INPUT
 from mnistlab.exercises.repair.tidying import tidied
 from mnistlab.exercises.repair.watcher import Event, Watcher
-from mnistlab.exercises.trials.comparison import parts_of, same
+from mnistlab.exercises.trials.comparison import is_finite, parts_of, same
 from mnistlab.exercises.trials.enclosure import FILE_NAME, Enclosure, Meter, Refused
 from mnistlab.exercises.trials.known_mistakes import Catalogue
 from mnistlab.exercises.trials.source import Source, Span, source_of
 from mnistlab.exercises.trials.time_limit import processor_time
-from mnistlab.exercises.trials.trial import Trial, attempt, is_perfect, is_right
-from mnistlab.exercises.trials.versions import Form
+from mnistlab.exercises.trials.trial import Trial, attempt, failing, is_perfect, is_right
 
 _MOST_STEPS = 200_000  # In one trial.
 _MOST_SURE_EDITS = 6
@@ -34,16 +33,11 @@ Places = list[tuple[Slip, list[Span]]]
 
 
 @dataclass(frozen=True)
-class Finding:
-    """Slips, each with its places in the learner's text.
-
-    `mended` is that text with the slips undone, if it then passes. If it does not, `remaining`
-    is the known mistake that it still makes, if any.
-    """
+class Repair:
+    """Slips, each with its places in the learner's text, and that text with all slips undone."""
 
     slips: Places
-    mended: str | None = None
-    remaining: Form | None = None
+    text: str
 
 
 @dataclass(frozen=True)
@@ -87,8 +81,8 @@ class Search:
         """Give whatever is asked next this much processor time."""
         self.deadline = self.meter.deadline = self.watcher.deadline = processor_time() + seconds
 
-    def undo_sure_slips(self) -> tuple[Places, Places]:
-        """The sure slips that were undone, and those that were only seen. Searches start after."""
+    def undo_sure_slips(self) -> Places:
+        """Undo what can be, so that searches start after that, and return what was only seen."""
         seen: Places = []
         for _ in range(_MOST_SURE_EDITS):
             if not (function := self.enclosure.function(self.start.text)):
@@ -109,7 +103,7 @@ class Search:
                     break
             else:
                 break
-        return self.start.places(), seen
+        return seen
 
     def _makes_a_difference(self, text: str, edit: Edit, before: list[Trial]) -> bool:
         """Whether an edit changes some result, and spoils none."""
@@ -123,8 +117,12 @@ class Search:
         pairs = list(zip(before, after, strict=True))
         if any(old.has_result and isinstance(new.error, AttributeError) for old, new in pairs):
             return False
-        differs = any(new.has_result and not self.catalogue.alike(old, new) for old, new in pairs)
-        return differs and set(self._imperfect(after)) <= set(self._imperfect(before))
+        differs = any(
+            (new.has_result and is_finite(new.value) and not self.catalogue.alike(old, new))
+            for old, new in pairs
+        ) or len(self._imperfect(after)) < len(self._imperfect(before))
+        spoilt = {*self._imperfect(after)} - {*self._imperfect(before)}
+        return differs and not spoilt & {*self.catalogue.ordinary}
 
     def run_start(self, exercise: Exercise) -> list[Trial]:
         """What the answer does on an exercise's probes, once its sure slips are undone."""
@@ -132,15 +130,18 @@ class Search:
         assert function
         return [self._trial(function, probe, _MOST_STEPS) for probe in exercise.probes]
 
-    def run(self, pairs: bool) -> Finding | None:
-        """The first repair that is confirmed, or failing that an edit that is part of one."""
+    def run(self, pairs: bool) -> Repair | None:
+        """The first repair that is confirmed.
+
+        Failing that, an edit that is surely part of one is kept, and later searches start after it.
+        """
         if not (original := self.enclosure.function(self.start.text)):
             return None
         self.original = self._trials(original)
         if not (wrong := self._imperfect(self.original)):
             # With no edit made, it does something here other than it did in the notebook.
             is_mended = self.start.edits and self.is_confirmed(original)
-            return self._finding(self.start, mended=True) if is_mended else None
+            return self._repair(self.start) if is_mended else None
         self.first = min(wrong, key=lambda position: self.exercise.probes[position].edge)
         self.already_right = len(self.original) - len(wrong)
         start = replace(self.start, nearness=self._nearness(original, self.first)[0])
@@ -156,7 +157,7 @@ class Search:
         )
         for tiers, until in ((narrow, self.deadline), (broad, halfway)):
             if mended := self._try(start, code.edits(*tiers), until, singles):
-                return self._finding(mended, mended=True)
+                return self._repair(mended)
         nearest = sorted(singles, key=lambda it: -it.nearness)[:_FIRST_EDITS_PURSUED]
         partial = self._partial(original, nearest)
         turns = [(it, narrow) for it in nearest]
@@ -167,19 +168,20 @@ class Search:
             ):
                 # The first edit may have done no good, and must then not be called a mistake.
                 second = mended.edits[-1].without(first.edits[-1])
-                return self._finding(self._try(start, second, math.inf, []) or mended, mended=True)
-        return partial
+                mended = self._try(start, second, math.inf, []) or mended
+                if not _rewrites(mended.edits[len(start.edits) :]):
+                    return self._repair(mended)
+        self.start = partial or self.start
+        return None
 
-    def _finding(self, found: _Candidate, mended: bool, remaining: Form | None = None) -> Finding:
-        """What the search has added to the sure slips."""
+    def _repair(self, found: _Candidate) -> Repair:
+        """What the search has added to the slips that it started after."""
         slips = sorted(found.places()[len(self.start.edits) :], key=lambda slip: slip[1])
-        if not mended:
-            return Finding(slips, None, remaining)
         self.allow(1)  # A repair that is found at the last moment is still worth tidying.
         tidy = tidied(found.text, self.source.text)
         function = self.enclosure.function(tidy)
         is_sound = function and not self._imperfect(self._trials(function))
-        return Finding(slips, tidy if is_sound else found.text)
+        return Repair(slips, tidy if is_sound else found.text)
 
     def passing_edits(self) -> Iterator[tuple[str, Function]]:
         """Every narrow edit that passes the probes. Those of a reference show what probes miss."""
@@ -277,7 +279,8 @@ class Search:
         for probe, wanted in (it for it in self.catalogue.further if on_edges or not it[0].edge):
             trial = self._trial(function, probe, _MOST_STEPS)
             # An error proves nothing: the new input may be one that the exercise does not allow.
-            if not trial.error and not is_right(self.exercise, trial, wanted):
+            is_fair = not trial.error or isinstance(trial.error, ZeroDivisionError)
+            if is_fair and not is_right(self.exercise, trial, wanted):
                 return False
         return True
 
@@ -345,25 +348,35 @@ class Search:
             events,
         )
 
-    def _partial(self, original: Function, nearest: list[_Candidate]) -> Finding | None:
+    def _partial(self, original: Function, nearest: list[_Candidate]) -> _Candidate | None:
         """An edit that is surely right, although something else is still wrong."""
-        ordinary = self.catalogue.ordinary
         if is_right(self.exercise, self.original[self.first], self.expected[self.first]):
             return None  # It only changes its input, so any harmless edit would seem to help.
-        for candidate in nearest[:3] if self.first in ordinary else []:
+        for candidate in nearest[:4] if self.first in self.catalogue.ordinary else []:
             function = self.enclosure.function(candidate.text)
             assert function
+            if candidate.edits[-1].slip.tier == Tier.BROAD:
+                continue  # Among so many edits, one will help a little by luck.
             if not self._reached(function) >= self._reached(original):
                 continue  # It gets there by undoing something that the learner had right.
             trials = self._trials(function)
-            remaining = self.catalogue.recognise(trials)
-            mistake = remaining[0].mistake if remaining else None
-            if all(is_right(self.exercise, trials[n], self.expected[n]) for n in ordinary):
-                if self.is_confirmed(function, on_edges=False):
-                    return self._finding(candidate, False, mistake)
-            elif self._mends_a_part(trials):
-                return self._finding(candidate, False, mistake)
+            kind, error = candidate.edits[-1].slip, self.original[self.first].error
+            is_of_the_pen = kind.tier == Tier.OF_THE_PEN and kind.name != "returned nothing"
+            runs_now = isinstance(error, NameError | TypeError) and trials[self.first].has_result
+            if (is_of_the_pen and runs_now) or self._mends_a_part(trials):
+                return candidate
+            if self._mends_probes(function, trials) and not self._only_neutralises(candidate.text):
+                return candidate
         return None
+
+    def _mends_probes(self, function: Function, trials: list[Trial]) -> bool:
+        """Whether results are now right that could hardly be so by luck, and none is spoilt."""
+        before = set(failing(self.exercise, self.original, self.expected))
+        after = set(failing(self.exercise, trials, self.expected))
+        if not after & {*self.catalogue.ordinary}:
+            return self.is_confirmed(function, on_edges=False)
+        telling = [n for n in before - after if _is_telling(self.expected[n].value)]
+        return after <= before and len(telling) >= 2
 
     def _mends_a_part(self, trials: list[Trial]) -> bool:
         """Whether one of a few results is now right, where the rest do not depend on it."""
@@ -375,6 +388,22 @@ class Search:
         return (
             self._watch(function, self.exercise.probes[self.first])[0] & self.milestones[self.first]
         )
+
+
+def _rewrites(edits: tuple[Edit, ...]) -> bool:
+    """Whether two edits take one thing out and put another in, which says nothing of a mistake."""
+    is_broad = any(it.slip.tier == Tier.BROAD for it in edits)
+    return is_broad and any(it.slip.name.endswith("too many") for it in edits)
+
+
+def _is_telling(value: Any) -> bool:
+    """A small whole number, or an array of one value, is easy to hit upon."""
+    if isinstance(value, list | tuple):
+        return any(map(_is_telling, value))
+    if isinstance(value, np.ndarray | np.number | int | float):
+        numbers = np.unique(value).astype(float)
+        return len(numbers) > 2 or bool(((numbers * 100 % 1 != 0) | (abs(numbers) > 20)).any())
+    return isinstance(value, bytes | str)
 
 
 def _fingerprint(value: Any) -> Any:

@@ -5,6 +5,8 @@ proposes the text as it stands has seen the slip, but knows no way to undo it.
 """
 
 import ast
+import builtins
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +14,14 @@ from mnistlab.exercises.repair.edits import Change, Code, Proposals, Tier, calle
 from mnistlab.exercises.repair.statement_slips import LOOPS, add_after, add_before, block_of, move
 from mnistlab.exercises.repair.watcher import Event
 
-CHANGED_INPUT = "changed input"
+CHANGED_INPUT, OTHER_GENERATOR = "changed input", "generator not used"
+_TO_THE_GENERATOR = {
+    r"(default_rng|RandomState)\(\w*\)": "generator",
+    r"randn\(([^()]*)\)": r"generator.standard_normal([\1])",
+    r"rand\(([^()]+)\)": r"generator.random([\1])",
+    "randint": "generator.integers",
+    "(?!seed)": "generator.",
+}
 
 
 def _seen(code: Code, node: ast.AST) -> Change:
@@ -77,22 +86,26 @@ def _(code: Code, node: Any) -> Proposals:
     """`print` only shows a value on the screen, so your function gives back None. `return` is what
     hands the result to whoever called it."""
     match node:
-        case ast.FunctionDef(body=[*_, ast.Expr(ast.Call(ast.Name("print"), [*_, value])) as last]):
-            if not any(isinstance(it, ast.Return) for it in ast.walk(node)):
-                yield code.replace(last, f"return {code[value]}")
+        case ast.FunctionDef(body=[*_, ast.Expr(ast.Call(ast.Name("print"), items)) as last]):
+            values = [it for it in items if not isinstance(it, ast.Constant | ast.JoinedStr)]
+            values += [it.value for it in _within(*items) if isinstance(it, ast.FormattedValue)]
+            if values and not any(isinstance(it, ast.Return) for it in ast.walk(node)):
+                yield code.replace(last, f"return {', '.join(code[it] for it in values)}")
 
 
 @slip("raise in place of return", Tier.SURE)
 def _(code: Code, node: Any) -> Proposals:
     """`raise` stops a function with an error. A result is handed back with `return`."""
     is_guarded = isinstance(code.parents.get(node), ast.If | ast.ExceptHandler)
-    if (
-        isinstance(node, ast.Raise)
-        and node.exc
-        and "Error" not in code[node.exc]
-        and not is_guarded
-    ):
+    if isinstance(node, ast.Raise) and node.exc and not is_guarded and "Error" not in code[node]:
         yield f"return {code[node.exc]}"
+
+
+@slip("an error returned, and not raised", Tier.SURE)
+def _(code: Code, node: Any) -> Proposals:
+    """This hands the error back as if it were a result. `raise` stops the function with it."""
+    if isinstance(node, ast.Return) and called(node.value).endswith("Error"):
+        yield f"raise {code[node].removeprefix('return').lstrip()}"
 
 
 @slip("return inside the loop", Tier.SURE)
@@ -126,14 +139,41 @@ def _(code: Code, node: Any) -> Proposals:
 def _(code: Code, node: Any) -> Proposals:
     """Each turn of the loop puts a new value here in place of the old one, so only the last turn
     counts."""
-    if not isinstance(node, ast.Assign) or not isinstance(loop := code.parents[node], ast.For):
+    if not isinstance(node, ast.Assign) or not isinstance(code.parents[node], ast.For):
         return
-    target, counted = node.targets[0], _names(loop.target)
-    starts = [it for it in _within(code.functions[node]) if _start_of(code, it) == _base(target)]
-    is_fixed = not _names(target) & (_names(loop, use=ast.Store) - {_base(target)} | counted)
-    is_read = _base(target) in _names(node.value, *(it for it in loop.body if it is not node))
-    if _base(target) and is_fixed and not is_read and any(it.lineno < loop.lineno for it in starts):
-        yield code.replace_between(target, node.value, "=", "+=")
+    target, name = node.targets[0], _base(node.targets[0])
+    starts = [it for it in _within(code.functions[node]) if name and _start_of(code, it) == name]
+    for loop in (it for it in _loops_round(code, node) if isinstance(it, ast.For)):
+        counters = (it.target for it in _within(*loop.body) if isinstance(it, ast.For))
+        changing = _names(loop, use=ast.Store) - _names(*counters) - {name}
+        mentions = [it for it in ast.walk(loop) if isinstance(it, ast.Name) and it.id == name]
+        is_overwritten = len(mentions) == 1 and not _names(target) & changing
+        was_started = any(it.lineno < loop.lineno for it in starts)
+        if is_overwritten and was_started and _names(node.value) & changing:
+            yield code.replace_between(target, node.value, "=", "+=")
+
+
+@slip("a loop that misses an end", Tier.SURE)
+def _(code: Code, node: Any) -> Proposals:
+    """This loop leaves out the first item or the last, and nothing else deals with that one.
+    Positions count from 0, and a range stops just before its end."""
+    if not isinstance(node, ast.For) or called(node.iter) != "range":
+        return
+    picks = [it for it in _within(*node.body) if isinstance(it, ast.Subscript)]
+    sums = [it for it in _within(*node.body) if isinstance(it, ast.BinOp) and code[it.right] == "1"]
+    ends = [code[it.slice] for it in _within(code.functions[node]) if isinstance(it, ast.Subscript)]
+    starts = (it for it in _within(code.functions[node]) if _start_of(code, it) in ends)
+    ends += [code[it.value] for it in starts if _start_of(code, it)]  # As for `items[best]`.
+    counter = _names(node.target)
+    if not counter & _names(*(it.slice for it in picks)) or counter & _names(*sums):
+        return  # It counts something, or looks at an item's neighbour.
+    match vars(node.iter)["args"]:
+        case [ast.Constant(1) as first, stop] if "0" not in ends and "+" not in code[stop]:
+            yield code.replace(first, "0")
+        case [ast.BinOp(size, ast.Sub(), ast.Constant(1)) as stop] if "-1" not in ends:
+            yield code.replace(stop, code[size])
+        case [start, ast.Constant(0) as stop, step] if code[step] == "-1":
+            yield from [code.replace(stop, "-1")] * ("0" not in ends and "- 1" in code[start])
 
 
 @slip("a product that starts at 0", Tier.SURE)
@@ -165,6 +205,9 @@ def _(code: Code, node: Any) -> Proposals:
     if (name := _start_of(code, node)) and code.kind(node.value) == "number":
         for step in (it for it in _within(*_later(code, node)) if _gathers(it, name)):
             if (contest := _contest(step)) and contest[1] == name:
+                taken = [code[it.value] for it in step.body if isinstance(it, ast.Assign)]
+                if code[contest[0]] not in taken or (contest[2] and called(contest[0]) == "abs"):
+                    continue
                 yield code.replace(node.value, f'{"-" * contest[2]}float("inf")')
             elif isinstance(step, ast.Assign) and called(step.value) in ("max", "min"):
                 yield code.replace(node.value, f'{"-" * (called(step.value) == "max")}float("inf")')
@@ -246,7 +289,7 @@ def _(code: Code, node: Any) -> Proposals:
     if Event.WRAPPED not in code.events_at(node):
         return
     yield _seen(code, node)
-    operands = [it for it in ast.iter_child_nodes(node) if code.is_value(it)]
+    operands: list[Any] = [it for it in ast.iter_child_nodes(node) if code.is_value(it)]
     for operand in reversed(operands):
         yield code.replace(operand, f"{code.atom(operand)}.astype(int)", mark=node)
 
@@ -285,13 +328,37 @@ def _(code: Code, node: Any) -> Proposals:
             yield _seen(code, node)
 
 
-@slip("generator not used", Tier.SURE)
+@slip(OTHER_GENERATOR, Tier.SURE)
 def _(code: Code, node: Any) -> Proposals:
     """This draws random numbers from elsewhere, and not from the `generator` that was passed in.
     So the caller's seed has no say in the result."""
     draws = called(node) not in ("", "seed") and code[node].startswith(("np.random.", "random."))
-    if draws and "generator" in code.parameters(node):
+    if draws and "generator" in {*code.parameters(node)} - _names(code.functions[node]):
         yield _seen(code, node.func)
+        text = code.text
+        for old, new in _TO_THE_GENERATOR.items():
+            text = re.sub(rf"np\.random\.{old}", new, text)
+        yield Change((0, len(code.text)), text, code.span(node.func))
+
+
+@slip("chance where the task has none", Tier.SURE)
+def _(code: Code, node: Any) -> Proposals:
+    """This draws random numbers, and nothing in the task is left to chance."""
+    is_asked_for = "generator" in code.parameters(node) or "random" in code.ingredients.methods
+    if called(node) not in ("", "seed") and not is_asked_for and "random." in code[node.func]:
+        yield _seen(code, node.func)
+
+
+@slip("a function that was handed in, and not used", Tier.SURE)
+def _(code: Code, node: Any) -> Proposals:
+    """Your function is handed a function to call, and calls this fixed one in its place. Call it
+    by the argument's name, so that the caller decides which it is."""
+    if isinstance(node, ast.Call) and _base(node.func) not in code.variables(node):
+        for name in {*code.parameters(node)} - _names(code.functions[node]):
+            if callable(code.examples.get(name)) and not hasattr(builtins, code[node.func]):
+                function = code.functions[node]
+                text = code[function].replace(f"{code[node.func]}(", f"{name}(")
+                yield Change(code.span(function), text, code.span(node.func))
 
 
 @slip(CHANGED_INPUT, Tier.SURE)

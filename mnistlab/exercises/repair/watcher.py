@@ -45,7 +45,7 @@ class Watcher(Meter):
 
     def take_events(self, text: str) -> dict[Span, set[Event]]:
         """What has happened at each place in `text`, since this was last asked."""
-        found = defaultdict(set)
+        found: dict[Span, set[Event]] = defaultdict(set)
         for step, events in self._events.items():
             found[place_of(*step, text)] |= events
         self._events.clear()

@@ -78,7 +78,7 @@ def adaptations(exercise: Exercise, answer: Function) -> Iterator[tuple[Form, Fu
             return result[0], *_transposed(result[1:])
         return _transposed(result) if isinstance(result, list) else result
 
-    if weights := {"weights", "layers"} & {*names}:
+    if (weights := {"weights", "layers"} & {*names}) and "x" in names:
         yield _OUTPUTS_FIRST, adapted(weights)
         yield _OUTPUTS_FIRST, adapted(weights, like_the_weights)
     if {"x", "logits", "rows"} & {*names}:

@@ -199,7 +199,7 @@ def _require_allowed(node: Any) -> None:
 
 
 def _with_meter(node: Any) -> Any:
-    place = {name: getattr(node, name, 1) for name in ast.expr._attributes}
+    place: dict[str, Any] = {name: getattr(node, name, 1) for name in ast.expr._attributes}
 
     def name(text: str) -> ast.expr:
         return ast.Name(text, ast.Load(), **place)

@@ -45,7 +45,7 @@ def _in_range(value: Any, seen: tuple[Any, ...], generator: np.random.Generator)
     if all(type(it) is int for it in seen) and generator.random() < 0.5:
         return int(generator.integers(min(seen), max(seen) + 1))
     if all(type(it) is float for it in seen):
-        return value * generator.uniform(0.7, 1)
+        return value * generator.uniform(0.7, 1) * (min(seen) > 0 or generator.random() < 0.7)
     has_both_signs = any((it < 0).any() for it in arrays_in(seen) if it.dtype.kind == "f")
     return _varied(value, has_both_signs, generator)
 

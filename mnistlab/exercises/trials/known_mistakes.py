@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from mnistlab.exercises.definition import Exercise, Function, Probe
+from mnistlab.exercises.trials.assumptions import assumed
 from mnistlab.exercises.trials.comparison import is_finite, parts_of, same
 from mnistlab.exercises.trials.conventions import general_forms
 from mnistlab.exercises.trials.further_inputs import further_trials
@@ -57,24 +58,24 @@ class Catalogue:
 
     def identify(self, trials: list[Trial], run: Runner) -> Recognition:
         """The fewest mistakes that, made together, give `trials`. `run` tries further inputs."""
+        if not (wrong := failing(self.exercise, trials, self.expected)):
+            return Recognition([], is_whole=True)
         matches = self.recognise(trials)
-        wrong = failing(self.exercise, trials, self.expected)
         shown = [n for n in wrong if trials[n].has_result]
         if self.exercise.is_private or not shown or trials[-1].unfinished:
-            return Recognition(matches)
+            own = (it for form, it in self.versions if matches and form is matches[0].mistake)
+            return Recognition(matches, any(all(map(self.alike, trials, it)) for it in own))
         further = replace(self.exercise, probes=[it for it, _ in self.further if not it.edge][:12])
         ours = run(further) if further.probes else []
         position = min(shown, key=lambda n: self.exercise.probes[n].edge)
         with quietly():
             found, refuted = _Combining(self, trials, position, further, ours).best()
-        if len(found.matches) < len(matches) and not found.is_whole:
-            return Recognition(matches)
-        if found.matches:
-            return found
-        return Recognition([it for it in matches if it.mistake.name not in refuted])
+        matches = [it for it in matches if it.mistake.name not in refuted]
+        is_better = found.is_whole or len(found.matches) >= len(matches)
+        return found if is_better else Recognition(matches)
 
     def recognise(self, trials: list[Trial]) -> list[Match]:
-        """The one or two mistakes that explain `trials`. Where that is in doubt, none."""
+        """The mistakes that each explain `trials`, or a part. Where that is in doubt, none."""
         if any(trial.unfinished for trial in trials):
             return []
         if whole := self._as_a_whole(trials):
@@ -159,9 +160,7 @@ class Catalogue:
                 by_parts.setdefault(frozenset(labels), []).append(Match(mistake, position))
         widest = [labels for labels in by_parts if not any(labels < other for other in by_parts)]
         found = {it.mistake.name: it for labels in widest if (it := _only(by_parts[labels]))}
-        # An explanation may say that the other parts are right, so one alone must cover them all.
-        is_whole = len(found) == 2 or widest == [self.wrong_parts(trials)]
-        return list(found.values()) if is_whole else []
+        return list(found.values())[:3]
 
     def faults(self, trials: list[Trial], position: int) -> dict[str, object]:
         """Each wrong part of the result on one probe, by its label."""
@@ -190,6 +189,8 @@ class _Combining:
         self.trials, self.position = trials, position
         self.further, self.on_further = further, on_further
         self.refuted: set[str] = set()
+        assumption = assumed(self.exercise, trials, catalogue.expected)
+        self.excused = assumption.positions if assumption else set()
 
     def best(self) -> tuple[Recognition, set[str]]:
         """What was found, and the names that fit the probes but not the further inputs."""
@@ -240,7 +241,7 @@ class _Combining:
             theirs = attempt(self.exercise, version, self.exercise.probes[n], Trial())
             if self._acts_alike(self.trials[n], theirs, self.catalogue.expected[n]):
                 count += 1
-            elif n == self.position or n in self.catalogue.ordinary:
+            elif n == self.position or (n in self.catalogue.ordinary and n not in self.excused):
                 return 0
         # A hard case is one result, and many mistakes could give it.
         if self.position not in self.catalogue.ordinary and count < len(self.trials):

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from types import FrameType
 from typing import Any
 
@@ -72,6 +73,9 @@ def run_answer(exercise: Exercise, function: Function) -> list[Trial]:
     def listen(frame: FrameType, event: str, argument: Any) -> None:
         if event == "call" and (id(frame.f_code) in refused or _calls_the_library(frame)):
             trials[-1].delegated_to = trials[-1].delegated_to or frame.f_code.co_qualname
+        elif event == "exception":
+            # From Python 3.12 a comprehension's variable is gone once the error has left it.
+            variables_at(argument[1]).setdefault(frame, dict(frame.f_locals))
 
     def work() -> None:
         for probe in exercise.probes:
@@ -87,9 +91,15 @@ def run_answer(exercise: Exercise, function: Function) -> list[Trial]:
             trial.unfinished = False
 
     with quietly() as output:
-        excess = first_too_large(exercise, function, lambda *it: attempt(exercise, *it, Trial()))
+        excess = first_too_large(exercise, function, partial(attempt, exercise, trial=Trial()))
         run_with_limit(work, listen, exercise.seconds)
     return trials
+
+
+def variables_at(error: BaseException) -> dict[FrameType, dict[str, Any]]:
+    """The variables of each of the learner's frames, as they were when an error reached it."""
+    variables: dict[FrameType, dict[str, Any]] = vars(error).setdefault("_variables", {})
+    return variables
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """Telling a cell that has not been run from an answer that is wrong."""
 
 import ast
+import difflib
 import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
 from mnistlab.exercises.definition import Exercise, all_exercises
@@ -13,7 +15,8 @@ from mnistlab.exercises.ipynb.editors import run_above
 RUN_ABOVE = f"click on this cell, choose {run_above()}, and run this cell again."
 
 _CHECKED = re.compile(r"\b(?:check|checked|or_reference)\((\w+)\s*[,)]")
-_failures: dict[str, tuple[object, SyntaxError]] = {}  # With what the name then stood for.
+_failures: dict[str, tuple[object, str]] = {}  # What a name stood for, and why it still does.
+_defined_by: dict[str, set[str]] = {}  # The functions that each cell has ever defined, by its id.
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Undefined:
     """Stands under an exercise's name while no cell has defined it, so that a check can say so."""
 
     __name__: str
+    near: str = ""  # A function of the notebook's that is spelt almost like it.
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         raise NameError(f"name {self.__name__!r} is not defined", name=self.__name__)
@@ -32,15 +36,25 @@ def watch_cells(shell: Any) -> None:
     def before(cell: Any) -> None:
         for name in _CHECKED.findall(cell.raw_cell or ""):
             is_made_here = re.search(rf"\b(def|import) {name}\b", cell.raw_cell)
-            if name not in shell.user_ns and not is_made_here and name in all_exercises():
-                shell.user_ns[name] = Undefined(name)
+            is_missing = isinstance(shell.user_ns.get(name, Undefined(name)), Undefined)
+            if is_missing and not is_made_here and name in all_exercises():
+                own = {n for n, it in shell.user_ns.items() if isinstance(it, FunctionType)}
+                near = difflib.get_close_matches(name, own - {*all_exercises()}, 1, cutoff=0.85)
+                shell.user_ns[name] = Undefined(name, *near)
 
     def after(result: Any) -> None:
         source = getattr(result.info, "raw_cell", None) or ""
-        for name in re.findall(r"\bdef\s+(\w+)", source):
+        names = re.findall(r"\bdef\s+(\w+)", source)
+        for name in names:
             _failures.pop(name, None)
-            if isinstance(result.error_before_exec, SyntaxError):
-                _failures[name] = shell.user_ns.get(name), result.error_before_exec
+            if isinstance(error := result.error_before_exec, SyntaxError):
+                _failures[name] = shell.user_ns.get(name), _unreadable(name, error)
+        if cell_id := getattr(result.info, "cell_id", None):
+            earlier = _defined_by.setdefault(cell_id, set())
+            for name in (earlier - {*names}) & all_exercises().keys() if earlier else ():
+                for near in difflib.get_close_matches(name, names, 1):
+                    _failures[name] = shell.user_ns.get(name), _misspelt(name, near)
+            earlier.update(names)
 
     if not os.environ.get("NBGRADER_EXECUTION"):  # The grader reads the cells' own errors.
         shell.events.register("pre_run_cell", before)
@@ -49,16 +63,33 @@ def watch_cells(shell: Any) -> None:
 
 def why_not_run(name: str, answer: object) -> str:
     """If `answer` is not what the learner's cell now says, what to do about that."""
-    old, error = _failures.get(name, (None, None))
-    if error and (answer is old or isinstance(answer, Undefined)):
-        return (
-            f"Python could not read the cell that defines `{name}`, so what you wrote there has "
-            f"not been tried. It says, of line {error.lineno}: {error.msg}. Mend that, run the "
-            "cell, and then run this one again."
-        )
-    if isinstance(answer, Undefined):
-        return f"The cell that defines `{name}` has not been run yet. To run it, {RUN_ABOVE}"
-    return ""
+    old, reason = _failures.get(name, (None, ""))
+    if reason and (answer is old or isinstance(answer, Undefined)):
+        return reason
+    if not isinstance(answer, Undefined):
+        return ""
+    if answer.near:
+        return _misspelt(name, answer.near)
+    return (
+        f"The cell that defines `{name}` has not been run yet. To run it, {RUN_ABOVE}\n"
+        "If that cell has no `[ ]` beside it, a key has turned it into text. Click on it, and "
+        "choose Code from the list in the toolbar."
+    )
+
+
+def _unreadable(name: str, error: SyntaxError) -> str:
+    return (
+        f"Python could not read the cell that defines `{name}`, so what you wrote there has not "
+        f"been tried. It says, of line {error.lineno}: {error.msg}. Mend that, run the cell, and "
+        "then run this one again."
+    )
+
+
+def _misspelt(name: str, written: str) -> str:
+    return (
+        f"Your function is called `{written}`, and the lesson needs `{name}`. Correct the name "
+        "after `def`, run that cell, and then run this one again."
+    )
 
 
 def missing_cell(exercise: Exercise, error: BaseException | None) -> str:

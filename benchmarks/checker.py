@@ -1,8 +1,8 @@
 """How well the checker explains answers that were written without sight of it.
 
 `answers/` holds model-written answers with their true mistakes, and model-made labels that say
-whether a verdict is a true diagnosis. A label holds only for the verdict that it was made for.
-With --unlabelled FILE, the verdicts that have none are written out to be labelled.
+whether a verdict is a true diagnosis and its repair a sound one. A label holds only for the
+verdict that it was made for. With --unlabelled FILE, the verdicts that have none are written out.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ import json
 import statistics
 import time
 from ast import literal_eval
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -35,29 +35,33 @@ def _timed_check(function: Any, name: str) -> tuple[Result, float]:
 
 def _key(answer: dict[str, Any], result: Result) -> str:
     places = [text for label, text in result.evidence if "line " in label]
-    said = repr([answer["source"], result.heading, result.explanation, places])
+    said = repr([answer["source"], result.heading, result.explanation, places, result.repair])
     return hashlib.sha256(said.encode()).hexdigest()[:12]
 
 
 def course() -> list[dict[str, Any]]:
     """Check the answers to the course's exercises, and return the verdicts that have no label."""
     labels, unlabelled = _read("labels.json"), []
-    counts: dict[int, Counter[str]] = {number: Counter() for number in (0, 1, 2)}
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     seconds: dict[bool, list[float]] = {True: [], False: []}
     for answer in _read("course.json"):
-        name, tally = answer["exercise"], counts[len(answer["mistakes"])]
+        name, number = answer["exercise"], len(answer["mistakes"])
         result, taken = _timed_check(answer_from(answer["source"], name), name)
         seconds[result.passed].append(taken)
-        tally.update(answers=1, passed=result.passed, repaired=bool(result.repair))
-        if answer["mistakes"] and not result.passed:
-            tally[labels.get(key := _key(answer, result), "unlabelled")] += 1
+        tally = Counter(answers=1, passed=result.passed, repaired=bool(result.repair))
+        if number and not result.passed:
+            tally.update(labels.get(key := _key(answer, result), ["unlabelled"]))
             if key not in labels:
-                unlabelled.append({"key": key, **answer, "verdict": result.message})
-    columns = ["answers", "passed", "repaired", "all named", "one named", "no cause"]
-    columns += ["misleading", "bare exception", "unlabelled"]
-    rows = {"right": counts[0], "one mistake": counts[1], "two mistakes": counts[2]}
-    rows["all wrong"] = counts[1] + counts[2]
-    table(["", *columns], [[name, *(row[it] for it in columns)] for name, row in rows.items()])
+                verdict = {"verdict": result.message, "repair": result.repair}
+                unlabelled.append({"key": key, **answer, **verdict})
+        elif result.passed == bool(number):
+            print(f"Judged otherwise than by its writer:\n{answer['source']}\n{result.message}\n")
+        groups = ["one mistake" if number == 1 else "several", "all wrong"] if number else []
+        for group in [answer["style"], *groups]:
+            counts[group].update(tally)
+    columns = ["answers", "passed", "all named", "one named", "no cause", "misleading"]
+    columns += ["repaired", "wrong repair", "unlabelled"]
+    table(["", *columns], [[name, *(row[it] for it in columns)] for name, row in counts.items()])
     for passed, taken in seconds.items():
         median, longest = statistics.median(taken), max(taken)
         kind = "Passing" if passed else "Failing"

@@ -104,9 +104,7 @@ def prose(text: str) -> Markup:
 
 
 _MARKED = re.compile(r"(.*)\n( *\^[ ^]*)")
-_MARK = Markup(
-    '<mark style="background:#e69f0066;color:inherit;text-decoration:underline">{}</mark>'
-)
+_MARK = Markup('<mark style="background:#e69f0066;color:inherit"><u>{}</u></mark>')
 _CHANGED = Markup('<span style="display:block;background:{}">{}</span>')
 
 

@@ -82,7 +82,7 @@ class Answers:
             def test_every_exercise_and_mistake_is_covered(self):
                 counts = Counter(name for name, _ in rights)
                 assert [name for name in exercises if counts[name] < 2] == []
-                known = {(name, m.name) for name, e in exercises.items() for m in e.mistakes}
-                assert known == {(name, mistake) for name, mistake, _ in wrongs}
+                declared = {(name, m.name) for name, e in exercises.items() for m in e.mistakes}
+                assert declared <= {(name, mistake) for name, mistake, _ in wrongs}
 
         return Tests

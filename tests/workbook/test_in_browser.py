@@ -170,3 +170,53 @@ def test_a_named_lesson_opens_and_catching_up_shows_the_cell_that_stopped_it(bro
         error.wait_for(state="attached")
         page.wait_for_timeout(2000)  # Time to scroll.
         assert 0 < error.bounding_box()["y"] < 720
+
+
+def test_typing_before_clicking_fills_the_gap_and_a_name_error_brings_the_offer_back(
+    browser, tmp_path
+):
+    copies.install(tmp_path / "lessons")
+    path = tmp_path / "lessons" / "00_start_here.ipynb"
+    with editing(path) as notebook:
+        notebook.cells.append(last := nbformat.v4.new_code_cell("ml"))
+    with sitting(browser, tmp_path, "narrow") as page:
+        select(page, named(notebook, "ink_fraction").id)
+        page.evaluate(f"{PANEL}.content.activeCell.node.focus()")
+        page.keyboard.type("return byte * 255")
+        model = page.evaluate(f"{PANEL}.content.activeCell.model.toJSON()")
+        assert model["cell_type"] == "code"
+        assert model["source"].rstrip().endswith("\n    return byte * 255")
+
+        offer = page.get_by_role("button", name="Run all above")
+        offer.wait_for()
+        page.get_by_title("Hide notification").click()
+        offer.wait_for(state="detached")
+        select(page, last.id)
+        page.evaluate("jupyterapp.commands.execute('notebook:run-cell')")
+        offer.click()
+        offer.wait_for(state="detached")
+        mark = page.locator(".jp-OutputArea mark").first
+        mark.wait_for(state="attached")
+        wait_until_idle(page)
+        select(page, named(notebook, "ink_fraction").id)
+        mark.scroll_into_view_if_needed()
+        page.screenshot(path=tmp_path / "verdict-narrow.png")
+        assert (mark.inner_text(), 0 < mark.bounding_box()["x"] < 780) == ("*", True)
+        assert offer.count() == 0
+
+
+def test_shutting_down_leaves_a_lesson_that_was_only_read_as_it_was(browser, tmp_path):
+    copies.install(tmp_path / "lessons")
+    first = answer(tmp_path / "lessons", "ink_fraction")
+    with sitting(browser, tmp_path, "wide", "0") as page:
+        page.evaluate(f"{PANEL}.context.save()")  # As an earlier sitting has.
+        page.evaluate(
+            "void jupyterapp.commands.execute('docmanager:open', {path: '01_bytes.ipynb'})"
+        )
+        page.wait_for_function(f"{PANEL}.context.path === '01_bytes.ipynb'")
+        wait_until_idle(page)
+        saved_at = first.stat().st_mtime
+        menu(page, "File", "Shut Down")
+        page.get_by_role("button", name="Shut Down").click()
+        page.get_by_text("Server stopped").wait_for()
+    assert first.stat().st_mtime == saved_at

@@ -93,13 +93,13 @@ class Causes:
 
     def _is_outdone(self, repair: Repair) -> bool:
         """Whether a repair says more than the known mistakes, which may fit by coincidence."""
-        matches = self.known.matches
-        if all(it.mistake.is_general for it in matches) or not self.known.is_whole:
-            return len(repair.slips) > len(matches)
+        matches, names = self.known.matches, {slip.name for slip, _ in repair.slips}
         ordinary = [self.trials[n] for n in self.catalogue.ordinary if n < len(self.trials)]
         constant = len(ordinary) > 1 and len({show(trial.returned) for trial in ordinary}) == 1
-        names = {slip.name for slip, _ in repair.slips}
-        return constant or bool(names & {"a variable of the notebook", "a function never called"})
+        if constant or names & {"a variable of the notebook", "a function never called"}:
+            return bool(names)
+        is_weak = all(it.mistake.is_general for it in matches) or not self.known.is_whole
+        return is_weak and len(repair.slips) > len(matches)
 
     def _gather(self) -> tuple[dict[str, str], list[Span]]:
         """An author's words are better than a rule's, where they account for as much."""

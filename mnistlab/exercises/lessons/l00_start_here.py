@@ -23,19 +23,6 @@ def ink_fraction(byte: int) -> float:
     return byte / 255
 
 
-@mistake(ink_fraction, "divided by 256")
-def _(byte: int) -> float:
-    """A byte has 256 possible values, but they run from 0 to 255. Dividing by 256 means that
-    full ink never quite reaches 1."""
-    return byte / 256
-
-
-@mistake(ink_fraction, "whole-number division")
-def _(byte: int) -> float:
-    """`//` throws the fraction away, so every grey pixel becomes 0. Use `/`."""
-    return byte // 255
-
-
 @mistake(ink_fraction, "one pixel only")
 def _(byte: int) -> float:
     """That is right for one byte, but we are about to give it a whole image, and `if` and

@@ -36,20 +36,6 @@ def to_hex(byte: int) -> str:
     return HEX_DIGITS[sixteens] + HEX_DIGITS[ones]
 
 
-@mistake(to_hex, "digits swapped")
-def _(byte: int) -> str:
-    """Your two digits are right, but in the wrong order. As in decimal, the digit that is worth
-    more goes on the left: the sixteens, then the ones."""
-    return to_hex(byte)[::-1]
-
-
-@mistake(to_hex, "leading zero missing")
-def _(byte: int) -> str:
-    """A byte below 16 has no sixteens, and the 0 that says so must still be written. With two
-    digits for every byte, the columns of a dump line up."""
-    return f"{byte:x}"
-
-
 @mistake(to_hex, "0x in front")
 def _(byte: int) -> str:
     """`0x` tells Python that hexadecimal follows, but it is not part of the number. Return the
@@ -62,12 +48,6 @@ def _(byte: int) -> str:
     """You found the sixteens and the ones, but `str` writes twelve as the two characters 12.
     A hexadecimal digit is one character: look it up in `HEX_DIGITS`."""
     return f"{byte // 16}{byte % 16}"
-
-
-@mistake(to_hex, "capital letters")
-def _(byte: int) -> str:
-    """That is good hexadecimal, but this course writes it with small letters, a to f."""
-    return f"{byte:02X}"
 
 
 @exercise(
@@ -97,51 +77,6 @@ def read_uint32(data: bytes, offset: int) -> int:
     for byte in data[offset : offset + 4]:
         number = number * 256 + byte  # The bytes so far move up one place.
     return number
-
-
-@mistake(read_uint32, "little-endian")
-def _(data: bytes, offset: int) -> int:
-    """You made the first byte worth the least. IDX is big-endian: the first byte is worth the
-    most, like the first digit of a written number. (Unless told otherwise, `struct` and numpy
-    use your processor's order, which is little-endian.)"""
-    return int.from_bytes(data[offset : offset + 4], "little")
-
-
-@mistake(read_uint32, "signed")
-def _(data: bytes, offset: int) -> int:
-    """You read a signed number, for which a first byte of 80 or more in hexadecimal means
-    negative. A size is never negative, so read it as unsigned: in `struct`, `I` and not `i`."""
-    return int.from_bytes(data[offset : offset + 4], "big", signed=True)
-
-
-@mistake(read_uint32, "offset ignored")
-def _(data: bytes, offset: int) -> int:
-    """You always read the first four bytes of `data`. Start at `data[offset]`."""
-    return int.from_bytes(data[:4], "big")
-
-
-@mistake(read_uint32, "slice ends in the wrong place")
-def _(data: bytes, offset: int) -> int:
-    """You start in the right place, but do not take exactly four bytes. The second number in a
-    slice is the position to stop before, not a length, so it has to move with `offset`."""
-    return int.from_bytes(data[offset:4], "big")
-
-
-@mistake(read_uint32, "slice ends in the wrong place")
-def _(data: bytes, offset: int) -> int:
-    return int.from_bytes(data[offset:], "big")
-
-
-@mistake(read_uint32, "slice ends in the wrong place")
-def _(data: bytes, offset: int) -> int:
-    return int.from_bytes(data[offset : offset + 3], "big")
-
-
-@mistake(read_uint32, "base 255")
-def _(data: bytes, offset: int) -> int:
-    """The largest byte is 255, but counting 0 there are 256 of them, so each place is worth 256
-    times the next. Decimal is the same: its largest digit is 9, and its places go up in tens."""
-    return sum(data[offset + place] * 255 ** (3 - place) for place in range(4))
 
 
 @exercise(
@@ -184,25 +119,6 @@ def _(data: bytes) -> tuple[int, int]:
     return 8, data[3]
 
 
-@mistake(decode_magic, "zeros unchecked")
-def _(data: bytes) -> tuple[int, int]:
-    """You give an answer even for a file that is not IDX. Look at the first two bytes, and
-    `raise ValueError(...)` unless both are zero."""
-    return data[2], data[3]
-
-
-@mistake(decode_magic, "one zero is enough")
-def _(data: bytes) -> tuple[int, int]:
-    """You accept a file in which just one of the first two bytes is zero. Refuse it if the first
-    is wrong `or` the second is."""
-    return decode_magic(data) if data[0] and data[1] else (data[2], data[3])
-
-
-@mistake(decode_magic, "one zero is enough")
-def _(data: bytes) -> tuple[int, int]:
-    return decode_magic(data) if data[0] else (data[2], data[3])
-
-
 @exercise(
     LESSON,
     probes=[
@@ -230,27 +146,6 @@ def read_shape(data: bytes) -> tuple[int, ...]:
     for axis in range(rank):
         sizes.append(read_uint32(data, 4 + 4 * axis))
     return tuple(sizes)
-
-
-@mistake(read_shape, "header of fixed length")
-def _(data: bytes) -> Sequence[int]:
-    """You always read three sizes. A file of labels has only one, and its values start right
-    after it. The rank, in the magic number, says how many sizes there are."""
-    return [read_uint32(data, offset) for offset in (4, 8, 12)]
-
-
-@mistake(read_shape, "magic number read as a size")
-def _(data: bytes) -> Sequence[int]:
-    """Your first size is really the magic number, which takes up offsets 0 to 3. The sizes
-    start after it."""
-    return [read_uint32(data, 4 * axis) for axis in range(data[3])]
-
-
-@mistake(read_shape, "steps of one byte")
-def _(data: bytes) -> Sequence[int]:
-    """Your first size is right, but then you move on by one byte. Each size is four bytes long,
-    so the next one starts four bytes later."""
-    return [read_uint32(data, 4 + axis) for axis in range(data[3])]
 
 
 @mistake(read_shape, "MNIST's sizes assumed")
@@ -305,18 +200,6 @@ def _(shape: Sequence[int], image: int, row: int, column: int) -> int:
     """You have stored the image column by column. It is stored row by row: the next column is
     the very next byte, and the next row is a whole row's length away."""
     return pixel_offset(shape, image, column, row)
-
-
-@mistake(pixel_offset, "rows and columns swapped")
-def _(shape: Sequence[int], image: int, row: int, column: int) -> int:
-    return pixel_offset(shape, image, 0, 0) + column * shape[1] + row
-
-
-@mistake(pixel_offset, "height used as a row's length")
-def _(shape: Sequence[int], image: int, row: int, column: int) -> int:
-    """A row holds `width` pixels; `height` is how many rows there are. The shape is (count,
-    height, width). MNIST's images are square, so they would never have shown you this."""
-    return pixel_offset(shape, image, 0, 0) + row * shape[1] + column
 
 
 @mistake(pixel_offset, "28 assumed")

@@ -10,7 +10,6 @@ import math
 import struct
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -120,22 +119,6 @@ def _(data: bytes) -> Parsed:
 def _(data: bytes) -> Parsed:
     """You return the type byte itself. numpy needs the dtype that it stands for: see `TYPES`."""
     return data[2], *parse_header(data)[1:]
-
-
-@mistake(parse_header, "values demanded")
-def _(data: bytes) -> Parsed:
-    """You refuse a sound header because no values follow it. Later we hand this function only
-    the start of a file, so look at the header alone."""
-    if len(data) == parse_header(data)[2]:
-        raise ValueError("There are no values.")
-    return parse_header(data)
-
-
-@mistake(parse_header, "zeros unchecked")
-def _(data: bytes) -> Parsed:
-    """A file that does not start with two zero bytes gets through. Check both, and raise
-    ValueError."""
-    return parse_header(b"\0\0" + data[2:])
 
 
 @mistake(parse_header, "damaged header unchecked")
@@ -280,11 +263,6 @@ def _(data: bytes) -> Array:
 
 @mistake(parse_idx, "length unchecked")
 def _(data: bytes) -> Array:
-    return _values(data)
-
-
-@mistake(parse_idx, "length unchecked")
-def _(data: bytes) -> Array:
     dtype, shape, start = parse_header(data)
     return np.frombuffer(data[start:], dtype).reshape(-1, *shape[1:])
 
@@ -375,13 +353,6 @@ def _(array: Array) -> bytes:
     """The header is right, but you store the values as `">i2"`, whatever their type. Convert them
     to the dtype that `TYPES` has for this array's own type byte."""
     return header_bytes(array) + array.astype(">i2").tobytes()
-
-
-@mistake(encode_idx, "type unchecked")
-def _(array: Array) -> bytes:
-    """A type that IDX lacks makes the look-up fail with a KeyError. Test the name first, and raise
-    ValueError with a message that helps."""
-    return bytes([0, 0, TYPE_BYTES[array.dtype.name]]) + encode_idx(array)[3:]
 
 
 class _MeteredFile(io.FileIO):
@@ -492,30 +463,12 @@ def _(file: BinaryIO, index: int) -> Array:
     return _record_at(file, start + index * size)
 
 
-@mistake(read_record, "length unchecked")
-def _(file: BinaryIO, index: int) -> Array:
-    """When the file ends inside the record, it is numpy that complains, and its words say nothing
-    about a damaged file. Look at how many bytes `read` gave you, and raise ValueError yourself."""
-    with suppress(ValueError):
-        return read_record(file, index)
-    start, size = _layout(file)
-    return _record_at(file, start + index * size)
-
-
 @mistake(read_record, "whole file read")
 def _(file: BinaryIO, index: int) -> Array:
     """The record is right, but you read the whole file to get it. Read the header, `seek` to
     the record, and tell `read` how many bytes you want."""
     file.seek(0)
     return parse_idx(file.read())[index]
-
-
-@mistake(read_record, "not rewound")
-def _(file: BinaryIO, index: int) -> Array:
-    """That works once. But an open file remembers its place, so on the next call you look for
-    the header wherever the last read stopped. Start with `file.seek(0)`."""
-    parse_header(file.read(_LONGEST_HEADER))
-    return read_record(file, index)
 
 
 Request = tuple[bytes, int]

@@ -74,24 +74,10 @@ def blend_images(first: Array, second: Array) -> Array:
     return (first.astype(float) + second) / 2
 
 
-@mistake(blend_images, "uint8 sum wraps")
-def _(first: Array, second: Array) -> Array:
-    """Where both images are bright, yours is dark. They were added while they were still bytes,
-    so the sum wrapped round. Convert to floats before you add, and use the array that `astype`
-    returns: it leaves the old one as it was."""
-    return (first + second) / 2
-
-
 @mistake(blend_images, "only one halved")
 def _(first: Array, second: Array) -> Array:
     """Python divides before it adds, so only one image was halved. Put the sum in brackets."""
     return first + second / 2
-
-
-@mistake(blend_images, "fractions lost")
-def _(first: Array, second: Array) -> Array:
-    """The average of 0 and 51 is 25.5, and yours is 25. Divide with `/`, and keep the floats."""
-    return (first.astype(float) + second) // 2
 
 
 @exercise(
@@ -179,13 +165,6 @@ def _(image: Array) -> Array:
     return image[len(image) // 2]
 
 
-@mistake(top_half, "only for MNIST")
-def _(image: Array) -> Array:
-    """This small image came back whole. 14 rows are half of an MNIST digit, but the image may
-    have any height: work the half out from `len(image)`."""
-    return image[:14]
-
-
 @exercise(
     LESSON,
     probes=[
@@ -223,11 +202,6 @@ def _(images: Array, margin: int) -> Array:
 
 @mistake(trim_border, "two sides only")
 def _(images: Array, margin: int) -> Array:
-    return images[:, margin:-margin]
-
-
-@mistake(trim_border, "two sides only")
-def _(images: Array, margin: int) -> Array:
     return images[:, :-margin, :-margin]
 
 
@@ -255,13 +229,6 @@ def scratch_column(image: Array, column: int) -> Array:
     return scratched
 
 
-@mistake(scratch_column, "row for column")
-def _(image: Array, column: int) -> Array:
-    """Your scratch runs across the image. The first index chooses rows, so put a lone `:` there
-    and the column after a comma, all in one pair of square brackets."""
-    return scratch_column(image.T, column).T
-
-
 @mistake(scratch_column, "no scratch")
 def _(image: Array, column: int) -> Array:
     """What you return has no scratch. Check that the array that you change is the one that you
@@ -283,24 +250,10 @@ def ink_per_column(image: Array) -> Array:
     return image.sum(axis=0)
 
 
-@mistake(ink_per_column, "wrong axis")
-def _(image: Array) -> Array:
-    """Those are the totals of the rows. `axis` names the axis that disappears, and to leave one
-    number for each column, the rows have to go."""
-    return image.sum(axis=1)
-
-
 @mistake(ink_per_column, "no axis given")
 def _(image: Array) -> Array:
     """That is the total of the whole image. Give `sum` an `axis`."""
     return image.sum()
-
-
-@mistake(ink_per_column, "uint8 sum wraps")
-def _(image: Array) -> Array:
-    """Your totals wrap round after 255, as `+` and Python's own `sum` do with bytes. The array's
-    `.sum` method keeps them in a wider type."""
-    return image.sum(axis=0, dtype=np.uint8)
 
 
 @exercise(
@@ -322,20 +275,6 @@ def inkiest_rows(images: Array) -> Array:
     """For each image, the number of the row with the most ink in it."""
     totals = images.sum(axis=2)
     return totals.argmax(axis=1)
-
-
-@mistake(inkiest_rows, "value for position")
-def _(images: Array) -> Array:
-    """You return how much ink that row has. `max` gives the largest value, and `argmax` says
-    where it is."""
-    return images.sum(axis=2).max(axis=1)
-
-
-@mistake(inkiest_rows, "columns for rows")
-def _(images: Array) -> Array:
-    """You found the inkiest column. To total a row you add across its width, so the width is the
-    axis that disappears first."""
-    return images.sum(axis=1).argmax(axis=1)
 
 
 @mistake(inkiest_rows, "wrong axis for argmax")
@@ -367,31 +306,11 @@ def share_above(pixels: Array, level: int) -> float:
     return (pixels > level).mean()
 
 
-@mistake(share_above, "count for share")
-def _(pixels: Array, level: int) -> float:
-    """That is how many there are. Their share is that count divided by the number of pixels,
-    which is what the mask's `mean` gives."""
-    return (pixels > level).sum()
-
-
 @mistake(share_above, "mean of the pixels")
 def _(pixels: Array, level: int) -> float:
     """You averaged the bright pixels themselves. Take the mean of the mask, without using it as
     an index."""
     return pixels[pixels > level].mean()
-
-
-@mistake(share_above, "divided by the rows")
-def _(pixels: Array, level: int) -> float:
-    """`len` counts only along the first axis. The number of pixels is `pixels.size`, or the
-    mask's `mean` will divide for you."""
-    return (pixels > level).sum() / len(pixels)
-
-
-@mistake(share_above, "level included")
-def _(pixels: Array, level: int) -> float:
-    """A pixel that equals the level is not above it. Use `>`."""
-    return (pixels >= level).mean()
 
 
 @exercise(
@@ -476,13 +395,6 @@ def minus_average(rows: Array) -> Array:
     return rows - rows.mean(axis=0)
 
 
-@mistake(minus_average, "no axis given")
-def _(rows: Array) -> Array:
-    """You subtract the same number from everything. The average row has a number for each column,
-    so give `mean` an `axis`."""
-    return rows - rows.mean()
-
-
 @mistake(minus_average, "only the average")
 def _(rows: Array) -> Array:
     """That is the average row. Now subtract it from `rows`."""
@@ -519,18 +431,6 @@ def _(rows: Array) -> Array:
     """Your totals are right, but they lie in a row, so broadcasting pairs them with the columns.
     `keepdims=True` leaves them standing in a column, one beside each row."""
     return rows / rows.sum(axis=1)
-
-
-@mistake(row_shares, "wrong axis")
-def _(rows: Array) -> Array:
-    """Your columns add up to 1, and not your rows. A row's total is the sum along axis 1."""
-    return rows / rows.sum(axis=0)
-
-
-@mistake(row_shares, "no axis given")
-def _(rows: Array) -> Array:
-    """You divide by the total of the whole table. Each row needs its own: give `sum` an `axis`."""
-    return rows / rows.sum()
 
 
 @exercise(
@@ -578,13 +478,6 @@ def _(rows: Array, examples: Array) -> Array:
     return rows @ examples.reshape(-1, len(examples))
 
 
-@mistake(overlap_table, "sides swapped")
-def _(rows: Array, examples: Array) -> Array:
-    """Your table has a row for each example, and should have a column for each. The array on the
-    left of `@` gives the result its rows."""
-    return examples @ rows.T
-
-
 @exercise(
     LESSON,
     probes=[
@@ -602,16 +495,3 @@ def best_labels(table: Array, example_labels: Array) -> Array:
     """For each row of the table, the label of the example whose column has the largest value."""
     best = table.argmax(axis=1)
     return example_labels[best]
-
-
-@mistake(best_labels, "position for label")
-def _(table: Array, example_labels: Array) -> Array:
-    """You found which example is best. Now use those positions to pick from `example_labels`."""
-    return table.argmax(axis=1)
-
-
-@mistake(best_labels, "wrong axis")
-def _(table: Array, example_labels: Array) -> Array:
-    """You should have one answer for each row, so the columns are the axis for `argmax` to
-    remove."""
-    return example_labels[table.argmax(axis=0)]

@@ -116,24 +116,6 @@ def _(images: Array) -> Array:
     return images / 255 / 255
 
 
-@mistake(scale_pixels, "scaled by the brightest pixel")
-def _(images: Array) -> Array:
-    """You divide by the brightest pixel that happens to be there, so a faint image turns bright,
-    and the same byte means different things in different images. Use one fixed number."""
-    return images / images.max(axis=(1, 2), keepdims=True)
-
-
-@mistake(scale_pixels, "scaled by the brightest pixel")
-def _(images: Array) -> Array:
-    return images / images.max()
-
-
-@mistake(scale_pixels, "divided by 256")
-def _(images: Array) -> Array:
-    """The largest byte is 255, so dividing by 256 leaves full ink just short of 1."""
-    return images / 256
-
-
 @mistake(scale_pixels, "fractions lost")
 def _(images: Array) -> Array:
     """Every grey pixel has become 0. `//` drops the fraction, and so does storing the result in
@@ -160,13 +142,6 @@ def ink_per_image(images: Array) -> Array:
     return images.sum(axis=(1, 2))
 
 
-@mistake(ink_per_image, "uint8 sum wraps")
-def _(images: Array) -> Array:
-    """Your totals never pass 255, because they are kept in a uint8, which wraps round to 0.
-    `+` and Python's own `sum` do that to bytes. The array's `.sum` method uses a wider type."""
-    return images.sum(axis=(1, 2), dtype=np.uint8)
-
-
 @mistake(ink_per_image, "no axis given")
 def _(images: Array) -> Array:
     """You added up all the images together. Give `sum` the axes to add along, and leave out the
@@ -183,12 +158,6 @@ def _(images: Array) -> Array:
 
 for _axis in (1, 2, (0, 1), (0, 2)):
     mistake(ink_per_image, "wrong axis")(lambda images, axis=_axis: images.sum(axis=axis))
-
-
-@mistake(ink_per_image, "mean for sum")
-def _(images: Array) -> Array:
-    """The axes are right, but that is each image's average pixel. Return the total."""
-    return images.mean(axis=(1, 2))
 
 
 @exercise(
@@ -348,13 +317,6 @@ def _(images: Array, labels: Array, count: int, generator: Generator) -> Parts:
     return images, labels, images[:count], labels[:count]
 
 
-@mistake(split_data, "not shuffled")
-def _(images: Array, labels: Array, count: int, generator: Generator) -> Parts:
-    """You cut the data in its original order. If it is sorted by class, as here, whole classes
-    are missing from each part. Use the positions that `generator.permutation` returns."""
-    return images[count:], labels[count:], images[:count], labels[:count]
-
-
 @mistake(split_data, "parts swapped")
 def _(images: Array, labels: Array, count: int, generator: Generator) -> Parts:
     """Your training part has `count` examples. `count` is the size of the validation part, which
@@ -409,12 +371,6 @@ def _differences(images: Array, means: Array) -> Array:
     return (images[:, None] - means).reshape(len(images), len(means), -1)
 
 
-@mistake(nearest_mean, "farthest chosen")
-def _(images: Array, means: Array) -> Array:
-    """You pick the mean that is least like the image. The best match has the smallest distance."""
-    return (_differences(images, means) ** 2).sum(axis=2).argmax(axis=1)
-
-
 @mistake(nearest_mean, "wrong axis")
 def _(images: Array, means: Array) -> Array:
     """You should end with one answer for each image. Print the shape of your table of distances,
@@ -430,29 +386,3 @@ def _(images: Array, means: Array) -> Array:
 @mistake(nearest_mean, "wrong axis")
 def _(images: Array, means: Array) -> Array:
     return (_differences(images, means) ** 2).sum(axis=2).T.argmin()
-
-
-@mistake(nearest_mean, "differences cancel")
-def _(images: Array, means: Array) -> Array:
-    """Too much ink in one place cancels too little in another, so you compare only the total
-    ink. Square each pixel's difference first, and add afterwards."""
-    return _differences(images, means).sum(axis=2).argmin(axis=1)
-
-
-@mistake(nearest_mean, "differences cancel")
-def _(images: Array, means: Array) -> Array:
-    return (_differences(images, means).sum(axis=2) ** 2).argmin(axis=1)
-
-
-@mistake(nearest_mean, "distance for class")
-def _(images: Array, means: Array) -> Array:
-    """You return how far away the nearest mean is. `min` gives the smallest value; `argmin`
-    gives its position, which is the class."""
-    return (_differences(images, means) ** 2).sum(axis=2).min(axis=1)
-
-
-@mistake(nearest_mean, "sizes for squares")
-def _(images: Array, means: Array) -> Array:
-    """Adding the differences without their signs is a fair distance too, but it sometimes picks
-    another mean. This exercise asks for the sum of their squares."""
-    return np.abs(_differences(images, means)).sum(axis=2).argmin(axis=1)

@@ -38,12 +38,6 @@ def linear(x: Array, weights: Array, bias: Array) -> Array:
     return x @ weights + bias
 
 
-@mistake(linear, "bias left out")
-def _(x: Array, weights: Array, bias: Array) -> Array:
-    """The weighted sums are right, but each output's `bias` has still to be added to them."""
-    return x @ weights
-
-
 @mistake(linear, "* in place of @")
 def _(x: Array, weights: Array, bias: Array) -> Array:
     """`*` multiplies matching entries and adds nothing up. A score is a sum over all the inputs,
@@ -56,13 +50,6 @@ def _(x: Array, weights: Array, bias: Array) -> Array:
     """Order matters in a matrix product: it pairs the rows on its left with the columns on its
     right. The images are rows, so they belong on the left."""
     return weights @ x + bias
-
-
-@mistake(linear, "weights transposed")
-def _(x: Array, weights: Array, bias: Array) -> Array:
-    """Some books keep one output's weights in a row. Here they are in a column already, since
-    `weights` is (inputs, outputs), so no `.T` is needed."""
-    return x @ weights.T + bias
 
 
 @exercise(
@@ -90,13 +77,6 @@ def accuracy(logits: Array, labels: Array) -> float:
     return (logits.argmax(axis=1) == labels).mean()
 
 
-@mistake(accuracy, "wrong axis")
-def _(logits: Array, labels: Array) -> float:
-    """That finds the best image for each class. You want the best class for each image, so
-    search along each row: the classes are axis 1."""
-    return (logits.argmax(axis=0) == labels).mean()
-
-
 @mistake(accuracy, "(N, 1) against (N,)")
 def _(logits: Array, labels: Array) -> float:
     """A column of shape (N, 1) was compared with a row of shape (N,). Broadcasting makes that an
@@ -107,25 +87,6 @@ def _(logits: Array, labels: Array) -> float:
 @mistake(accuracy, "(N, 1) against (N,)")
 def _(logits: Array, labels: Array) -> float:
     return (logits.argmax(axis=1, keepdims=True) == labels).sum() / len(labels)
-
-
-@mistake(accuracy, "max in place of argmax")
-def _(logits: Array, labels: Array) -> float:
-    """`max` gives the highest score itself. The answer is where in the row that score stands,
-    which is what `argmax` gives."""
-    return (logits.max(axis=1) == labels).mean()
-
-
-@mistake(accuracy, "a count")
-def _(logits: Array, labels: Array) -> float:
-    """That is how many were right. Accuracy is their share of all the images, from 0 to 1."""
-    return (logits.argmax(axis=1) == labels).sum()
-
-
-@mistake(accuracy, "a percentage")
-def _(logits: Array, labels: Array) -> float:
-    """That runs from 0 to 100. Return a share from 0 to 1, and leave percentages to printing."""
-    return 100 * (logits.argmax(axis=1) == labels).mean()
 
 
 _HUGE = "scores so large that exp overflows"
@@ -173,13 +134,6 @@ def log_softmax(logits: Array) -> Array:
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
-@mistake(log_softmax, "log of zero")
-def _(logits: Array) -> Array:
-    """A tiny probability was rounded to 0, and the log of 0 is minus infinity. Do not form the
-    probability: subtract the log of each row's sum from the shifted scores."""
-    return np.log(softmax(logits))
-
-
 @mistake(log_softmax, "only the total shifted")
 def _(logits: Array) -> Array:
     """The total comes from the shifted scores, but its log was taken from the unshifted ones. Use
@@ -216,27 +170,6 @@ def _at_labels(values: Array, labels: Array) -> Array:
     return values[np.arange(len(labels)), labels]
 
 
-@mistake(cross_entropy, "sum for mean")
-def _(logits: Array, labels: Array) -> float:
-    """That is the total over the batch, which grows with the number of images. Take the mean,
-    so that batches of different sizes can be compared."""
-    return -_at_labels(log_softmax(logits), labels).sum()
-
-
-@mistake(cross_entropy, "log missing")
-def _(logits: Array, labels: Array) -> float:
-    """You average the probabilities themselves. The loss is made of their logs, which
-    `log_softmax` gives you."""
-    return -_at_labels(softmax(logits), labels).mean()
-
-
-@mistake(cross_entropy, "wrong sign")
-def _(logits: Array, labels: Array) -> float:
-    """The log of a probability is never above zero, and a loss should be higher for a worse
-    answer. The minus sign is missing."""
-    return _at_labels(log_softmax(logits), labels).mean()
-
-
 @mistake(cross_entropy, "every row with every label")
 def _(logits: Array, labels: Array) -> float:
     """Each image was scored against all N labels, not just its own. `[:, labels]` does that, and
@@ -256,18 +189,6 @@ def _(logits: Array, labels: Array) -> float:
     loss that is far too low if you added a small number to avoid it. Use `log_softmax`, which
     never forms the probability."""
     return -np.log(_at_labels(softmax(logits), labels)).mean()
-
-
-@mistake(cross_entropy, "scores taken for probabilities")
-def _(logits: Array, labels: Array) -> float:
-    """`logits` are raw scores, which may be negative and need not add up to 1. Turn them into
-    log probabilities first."""
-    return -np.log(_at_labels(logits, labels)).mean()
-
-
-@mistake(cross_entropy, "scores taken for probabilities")
-def _(logits: Array, labels: Array) -> float:
-    return -_at_labels(logits, labels).mean()
 
 
 # The remaining mistakes each come in many forms, which differ only in a setting.

@@ -136,40 +136,10 @@ def _(function: Measure, x: Array) -> Array:
     return numeric_gradient(function, x).sum()
 
 
-@mistake(numeric_gradient, "several entries nudged at once")
-def _(function: Measure, x: Array) -> Array:
-    return numeric_gradient(function, x).cumsum().reshape(x.shape)  # The step is never cleared.
-
-
-@mistake(numeric_gradient, "several entries nudged at once")
-def _(function: Measure, x: Array) -> Array:
-    rows = numeric_gradient(function, x).reshape(len(x), -1)  # A loop over the first axis only.
-    return (np.zeros(rows.shape) + rows.sum(axis=1, keepdims=True)).reshape(x.shape)
-
-
 @mistake(numeric_gradient, "brackets missing")
 def _(function: Measure, x: Array) -> Array:
     """Python reads `rise / 2 * nudge` as `(rise / 2) * nudge`. Put the whole run in brackets."""
     return numeric_gradient(function, x) * 1e-10
-
-
-def _nudged(function: Measure, x: Array, up: float, down: float) -> Array:
-    steps = np.eye(x.size).reshape(-1, *x.shape)
-    rises = [function(x + up * step) - function(x - down * step) for step in steps]
-    return np.reshape(rises, x.shape) / (up + down)
-
-
-@mistake(numeric_gradient, "nudge too large")
-def _(function: Measure, x: Array) -> Array:
-    """Over so long a run the curve bends, and the slope comes out a little wrong. Use `1e-5`."""
-    return _nudged(function, x, 0.1, 0.1)
-
-
-@mistake(numeric_gradient, "nudged one way only")
-def _(function: Measure, x: Array) -> Array:
-    """That is close, but we shall need more digits than it gives. Nudge both up and down: the
-    errors on the two sides then almost cancel."""
-    return _nudged(function, x, 1e-5, 0)
 
 
 @mistake(numeric_gradient, "no slope at all")
@@ -184,11 +154,6 @@ def _(function: Measure, x: Array) -> Array:
     """`x.copy()` and `np.zeros_like(x)` hold integers if `x` does, and an array of integers drops
     any fraction that is stored in it. `np.zeros(x.shape)` always holds floats."""
     return np.zeros(x.shape) if x.dtype.kind == "i" else numeric_gradient(function, x)
-
-
-@mistake(numeric_gradient, "nudge lost in integers")
-def _(function: Measure, x: Array) -> Array:
-    return numeric_gradient(function, x).astype(x.dtype)
 
 
 @mistake(numeric_gradient, "nudge lost in integers")
@@ -218,13 +183,6 @@ def _(function: Measure, x: Array) -> Array:
 def descent_step(parameter: Array, gradient: Array, learning_rate: float) -> Array:
     """A new array: the parameter after one step downhill."""
     return parameter - learning_rate * gradient
-
-
-@mistake(descent_step, "a step uphill")
-def _(parameter: Array, gradient: Array, learning_rate: float) -> Array:
-    """The gradient points the way in which the loss rises, so adding it makes things worse.
-    Step the other way."""
-    return parameter + learning_rate * gradient
 
 
 @mistake(descent_step, "step not stored")
@@ -293,21 +251,6 @@ def _(logits: Array, labels: Array) -> Array:
     return -cross_entropy_gradient(logits, labels)
 
 
-@mistake(cross_entropy_gradient, "softmax left out")
-def _(logits: Array, labels: Array) -> Array:
-    """The target was subtracted from the raw scores. Turn them into probabilities first."""
-    return (logits - np.eye(logits.shape[1])[labels]) / len(labels)
-
-
-@mistake(cross_entropy_gradient, "every row with every label")
-def _(logits: Array, labels: Array) -> Array:
-    """`[:, labels]` picks whole columns, so each image lost 1 at the other images' labels too.
-    Pair each row number with its own label, as you did in `cross_entropy`."""
-    gradient = softmax(logits)
-    gradient[:, labels] -= 1
-    return gradient / len(labels)
-
-
 Gradients = tuple[Array, Array, Array]
 
 
@@ -347,36 +290,7 @@ def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
 
 @mistake(linear_backward, "batch averaging doubled")
 def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
-    return grad_output @ weights.T, x.T @ grad_output, grad_output.mean(axis=0)
-
-
-@mistake(linear_backward, "batch averaging doubled")
-def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
-    return grad_output @ weights.T, x.T @ grad_output / len(x), grad_output.sum(axis=0)
-
-
-@mistake(linear_backward, "batch averaging doubled")
-def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
     return linear_backward(x, weights, grad_output / len(x))
-
-
-@mistake(linear_backward, "bias summed over the wrong axis")
-def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
-    """There is one bias for each output, shared by all the images. So its gradient adds up over
-    the images, which are axis 0, and over nothing else."""
-    return grad_output @ weights.T, x.T @ grad_output, grad_output.sum(axis=1)
-
-
-@mistake(linear_backward, "bias summed over the wrong axis")
-def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
-    return grad_output @ weights.T, x.T @ grad_output, grad_output.sum()
-
-
-@mistake(linear_backward, "bias not summed")
-def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
-    """Your `grad_bias` still has a row for each image. All the images use the same bias, so add
-    their slopes together, leaving shape (outputs,)."""
-    return grad_output @ weights.T, x.T @ grad_output, grad_output
 
 
 @mistake(linear_backward, "a missing transpose")
@@ -394,13 +308,6 @@ def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
 @mistake(linear_backward, "a missing transpose")
 def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
     return grad_output @ weights, x @ grad_output, grad_output.sum(axis=0)
-
-
-@mistake(linear_backward, "weight gradient transposed")
-def _(x: Array, weights: Array, grad_output: Array) -> Gradients:
-    """Your `grad_weights` is (outputs, inputs), but it must match `weights`, which is (inputs,
-    outputs). The factor that brings the inputs goes on the left."""
-    return grad_output @ weights.T, grad_output.T @ x, grad_output.sum(axis=0)
 
 
 LossAndGradients = tuple[float, Array, Array]
@@ -435,22 +342,6 @@ def loss_and_gradients(x: Array, labels: Array, weights: Array, bias: Array) -> 
 
 def _way_back(x: Array, labels: Array, weights: Array, logits: Array) -> Gradients:
     return linear_backward(x, weights, cross_entropy_gradient(logits, labels))
-
-
-@mistake(loss_and_gradients, "softmax taken twice")
-def _(x: Array, labels: Array, weights: Array, bias: Array) -> LossAndGradients:
-    """`cross_entropy` and `cross_entropy_gradient` each take the softmax for themselves. Hand
-    them the raw logits, and do not call `softmax` here."""
-    shares = softmax(linear(x, weights, bias))
-    return cross_entropy(shares, labels), *_way_back(x, labels, weights, shares)[1:]
-
-
-@mistake(loss_and_gradients, "scores sent back")
-def _(x: Array, labels: Array, weights: Array, bias: Array) -> LossAndGradients:
-    """`linear_backward` was given the scores themselves. What travels back is the slope of the
-    loss for each score, which `cross_entropy_gradient` works out."""
-    logits = linear(x, weights, bias)
-    return cross_entropy(logits, labels), *linear_backward(x, weights, logits)[1:]
 
 
 @mistake(loss_and_gradients, "the loss left out")
@@ -519,18 +410,6 @@ def _(x: Array, labels: Array, n_classes: int, learning_rate: float, steps: int)
     return train_linear(x, labels, n_classes, 0, steps)
 
 
-@mistake(train_linear, "bias never moved")
-def _(x: Array, labels: Array, n_classes: int, learning_rate: float, steps: int) -> Trained:
-    """The weights learn, but the bias is still all zero. It is a parameter too, and needs a step
-    of its own, with `grad_bias`."""
-    weights, bias, losses = train_linear(x, labels, n_classes, learning_rate, 0)
-    for _ in range(steps):
-        loss, grad_weights, _ = loss_and_gradients(x, labels, weights, bias)
-        losses.append(loss)
-        weights = descent_step(weights, grad_weights, learning_rate)
-    return weights, bias, losses
-
-
 @mistake(train_linear, "a walk uphill")
 def _(x: Array, labels: Array, n_classes: int, learning_rate: float, steps: int) -> Trained:
     """The loss rises, because each step goes with the gradient. `descent_step` goes against it,
@@ -544,14 +423,6 @@ def _(x: Array, labels: Array, n_classes: int, learning_rate: float, steps: int)
     each step, so call `loss_and_gradients` inside the loop."""
     weights, bias, losses = train_linear(x, labels, n_classes, learning_rate * steps, 1)
     return weights, bias, losses * steps
-
-
-@mistake(train_linear, "loss measured after the step")
-def _(x: Array, labels: Array, n_classes: int, learning_rate: float, steps: int) -> Trained:
-    """The training is right, but the list lacks the untrained loss. Keep the loss that
-    `loss_and_gradients` gives you before each step, which also saves working it out again."""
-    weights, bias, losses = train_linear(x, labels, n_classes, learning_rate, steps)
-    return weights, bias, [*losses[1:], cross_entropy(linear(x, weights, bias), labels)]
 
 
 @mistake(train_linear, "only the last loss kept")

@@ -155,28 +155,6 @@ def _(inputs: int, outputs: int, generator: Generator) -> Array:
     return np.zeros((inputs, outputs))
 
 
-@mistake(initial_weights, "too large")
-def _(inputs: int, outputs: int, generator: Generator) -> Array:
-    """With weights this large the signal grows at every layer, and the first loss is huge. The
-    more inputs a unit adds up, the smaller each weight must be: multiply by sqrt(2 / inputs)."""
-    return generator.standard_normal((inputs, outputs))
-
-
-@mistake(initial_weights, "too small")
-def _(inputs: int, outputs: int, generator: Generator) -> Array:
-    """With weights this small the signal fades at every layer. The spread should be
-    sqrt(2 / inputs). Check each part of that formula, and that the numbers that you scale by it
-    have a spread of 1, as those from `generator.standard_normal` do."""
-    return generator.standard_normal((inputs, outputs)) * 2 / inputs
-
-
-@mistake(initial_weights, "scaled by the outputs")
-def _(inputs: int, outputs: int, generator: Generator) -> Array:
-    """Your spread follows `outputs`. A unit's sum has one term for each input, so it is `inputs`
-    that decides how small the weights must be."""
-    return generator.standard_normal((inputs, outputs)) * np.sqrt(2 / outputs)
-
-
 @mistake(initial_weights, "all positive")
 def _(inputs: int, outputs: int, generator: Generator) -> Array:
     """`generator.random` draws from 0 to 1, so the terms of a sum pile up and never cancel.
@@ -226,12 +204,6 @@ def new_network(sizes: list[int], generator: Generator) -> Pairs:
         inputs, outputs = sizes[number], sizes[number + 1]
         layers.append((initial_weights(inputs, outputs, generator), np.zeros(outputs)))
     return layers
-
-
-@mistake(new_network, "bias sized by the inputs")
-def _(sizes: list[int], generator: Generator) -> Pairs:
-    """A layer has one bias for each of its outputs, and not for each of its inputs."""
-    return [(weights, np.zeros(len(weights))) for weights, _ in new_network(sizes, generator)]
 
 
 @mistake(new_network, "only the first layer")
@@ -294,17 +266,6 @@ def _(layers: Pairs, x: Array) -> tuple[Array, Pairs]:
     return relu(logits), kept
 
 
-@mistake(forward, "ReLU left out")
-def _(layers: Pairs, x: Array) -> tuple[Array, Pairs]:
-    """Each layer's `z` went straight into the next, so the whole network is no more than one
-    linear layer. The next layer's input is `relu(z)`."""
-    kept = []
-    for weights, bias in layers:
-        kept.append((x, linear(x, weights, bias)))
-        x = kept[-1][1]
-    return x, kept
-
-
 @mistake(forward, "output kept in place of input")
 def _(layers: Pairs, x: Array) -> tuple[Array, Pairs]:
     """The logits are right, but each pair in `kept` should begin with what went into the layer.
@@ -363,13 +324,6 @@ def _backward_with(
         if number:
             gradient = between(kept[number - 1][1], gradient)
     return gradients[::-1]
-
-
-@mistake(backward, "ReLU mask missing")
-def _(layers: Pairs, kept: Pairs, grad_logits: Array) -> Pairs:
-    """The last layer is right, but the gradient then went past the ReLUs as if they were not
-    there. Between each two layers, pass it through `relu_backward` and keep the result."""
-    return _backward_with(lambda z, gradient: gradient, layers, kept, grad_logits)
 
 
 @mistake(backward, "mask taken from the gradient")
@@ -524,20 +478,6 @@ def _(x: Array, labels: Array, batch_size: int, generator: Generator) -> Pairs:
     return minibatches(x, labels, batch_size, generator)[:-1]
 
 
-@mistake(minibatches, "images and labels shuffled apart")
-def _(x: Array, labels: Array, batch_size: int, generator: Generator) -> Pairs:
-    """The images are in one order and the labels in another, so the network would learn nothing
-    but noise. Draw one order of positions, and index both arrays with it."""
-    return _cut(generator.permutation(x), generator.permutation(labels), batch_size)
-
-
-@mistake(minibatches, "not shuffled")
-def _(x: Array, labels: Array, batch_size: int, generator: Generator) -> Pairs:
-    """The examples come in their stored order, so every epoch has the same batches. Take them in
-    the order that `generator.permutation` returns."""
-    return _cut(x, labels, batch_size)
-
-
 @mistake(minibatches, "examples repeated")
 def _(x: Array, labels: Array, batch_size: int, generator: Generator) -> Pairs:
     """Some examples come twice and others never, because the positions were drawn independently.
@@ -603,25 +543,6 @@ def _(parameter: Array, velocity: Array, gradient: Array, rate: float, momentum:
     """The step is right, but the old velocity came back, so speed would never build up. Return
     the new one."""
     return parameter - rate * (momentum * velocity + gradient), velocity
-
-
-@mistake(momentum_step, "step ignores the new velocity")
-def _(parameter: Array, velocity: Array, gradient: Array, rate: float, momentum: float) -> Step:
-    """The new velocity is right, but the parameter moved by the old one, or by the gradient
-    alone. Work out the new velocity first, and step by that."""
-    return parameter - rate * velocity, momentum * velocity + gradient
-
-
-@mistake(momentum_step, "step ignores the new velocity")
-def _(parameter: Array, velocity: Array, gradient: Array, rate: float, momentum: float) -> Step:
-    return parameter - rate * gradient, momentum * velocity + gradient
-
-
-@mistake(momentum_step, "a step uphill")
-def _(parameter: Array, velocity: Array, gradient: Array, rate: float, momentum: float) -> Step:
-    """The velocity is a sum of gradients, so like them it points uphill. Subtract it."""
-    velocity = momentum * velocity + gradient
-    return parameter + rate * velocity, velocity
 
 
 @mistake(momentum_step, "no friction")
@@ -814,97 +735,8 @@ def train_network(
     return layers, losses
 
 
-def _train_but(fault: str, find_gradients: Function, layers: Pairs, *rest: Any) -> Trained:
-    """The training loop, with one fault."""
-    x, labels, generator, epochs, batch_size, learning_rate, momentum = rest
-    velocities, losses, rate = zero_velocities(layers), [], learning_rate
-    first_batches = minibatches(x, labels, batch_size, generator)
-    for epoch in range(1 if fault == "one epoch" else epochs):
-        if fault != "steady":
-            rate = (rate if fault == "compound" else learning_rate) * (1 - epoch / epochs)
-        if fault == "rest":
-            velocities = zero_velocities(layers)
-        batches = minibatches(x, labels, batch_size, generator)
-        for batch in first_batches if fault == "same batches" else batches:
-            loss, gradients = find_gradients(layers, *((x, labels) if fault == "all" else batch))
-            moved, faster = update_network(layers, velocities, gradients, rate, momentum)
-            layers = layers if fault == "still" else moved
-            velocities = velocities if fault == "no speed" else faster
-            losses.append(loss)
-        x, labels = batch if fault == "overwritten" else (x, labels)
-    return layers, losses
-
-
-@mistake(train_network, "rate never shrinks")
-def _(*arguments: Any) -> Trained:
-    """Every epoch used the full learning rate. Work out a smaller `rate` for each epoch, and hand
-    that to `update_network`."""
-    return _train_but("steady", *arguments)
-
-
-@mistake(train_network, "rate shrinks twice over")
-def _(*arguments: Any) -> Trained:
-    """Each epoch's rate was worked out from the one before, so it shrinks too fast. Leave
-    `learning_rate` as it is, and give the epoch's rate a name of its own."""
-    return _train_but("compound", *arguments)
-
-
-@mistake(train_network, "velocities reset in each epoch")
-def _(*arguments: Any) -> Trained:
-    """The velocities went back to zero at each epoch. Make them once, before both loops."""
-    return _train_but("rest", *arguments)
-
-
-@mistake(train_network, "velocities not carried on")
-def _(*arguments: Any) -> Trained:
-    """Every step began with velocities of zero, so there was no momentum. Make them once, before
-    both loops, and replace them with the second result of `update_network`."""
-    return _train_but("no speed", *arguments)
-
-
-@mistake(train_network, "layers never replaced")
-def _(*arguments: Any) -> Trained:
-    """The network never moved. `update_network` returns new layers, and the next step must start
-    from them: `layers, velocities = update_network(...)`."""
-    return _train_but("still", *arguments)
-
-
-@mistake(train_network, "shuffled only once")
-def _(*arguments: Any) -> Trained:
-    """Every epoch had the same batches. Call `minibatches` inside the loop over the epochs."""
-    return _train_but("same batches", *arguments)
-
-
-@mistake(train_network, "all the images at every step")
-def _(*arguments: Any) -> Trained:
-    """`find_gradients` was given the whole of `x` and `labels`. Give it only the batch."""
-    return _train_but("all", *arguments)
-
-
-@mistake(train_network, "only one epoch")
-def _(*arguments: Any) -> Trained:
-    """The first epoch is right, but it is the only one. Is `return` inside the outer loop?"""
-    return _train_but("one epoch", *arguments)
-
-
-@mistake(train_network, "one loss for each epoch")
-def _(*arguments: Any) -> Trained:
-    """The training is right, but only the last loss of each epoch was noted. Append the loss
-    inside the inner loop."""
-    (layers, losses), epochs = train_network(*arguments), arguments[5]
-    steps = len(losses) // epochs
-    return layers, losses[steps - 1 :: steps]
-
-
 @mistake(train_network, "find_gradients not used")
 def _(find_gradients: Function, *arguments: Any) -> Trained:
     """Your loop calls `backpropagate` by name. Call `find_gradients` in its place, so that the
     loop uses whichever function it is handed."""
     return train_network(backpropagate, *arguments)
-
-
-@mistake(train_network, "images replaced by a batch")
-def _(*arguments: Any) -> Trained:
-    """The loop over the batches calls its own variables `x` and `labels`, so after one epoch those
-    hold only the last batch. Give the batch other names."""
-    return _train_but("overwritten", *arguments)

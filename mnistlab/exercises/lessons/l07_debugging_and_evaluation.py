@@ -134,50 +134,6 @@ def adam_step(
     return parameter - move, mean, square
 
 
-def _adam_but(fault: str, parameter: Array, gradient: Array, *state: Any) -> tuple[Array, ...]:
-    mean, square, step, learning_rate = state
-    mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
-    corrected = mean / (1 - 0.9**step), square / (1 - 0.999**step)
-    top, bottom = (mean, square) if fault == "uncorrected" else corrected
-    bottom = bottom if fault == "no root" else np.sqrt(bottom)
-    move = learning_rate * top / (bottom + (0 if fault == "no epsilon" else 1e-8))
-    parameter = parameter + move if fault == "uphill" else parameter - move
-    return (parameter, *corrected) if fault == "stored" else (parameter, mean, square)
-
-
-@mistake(adam_step, "averages not corrected")
-def _(*arguments: Any) -> tuple[Array, ...]:
-    """Both averages start at zero, so at first they are too small, and by different amounts.
-    Divide each by its own correction, which depends on `step`, before you use it."""
-    return _adam_but("uncorrected", *arguments)
-
-
-@mistake(adam_step, "corrected averages returned")
-def _(*arguments: Any) -> tuple[Array, ...]:
-    """The parameter is right, but the averages come back corrected, so the next step would
-    correct them again. Return them as they were before the correction."""
-    return _adam_but("stored", *arguments)
-
-
-@mistake(adam_step, "square root missing")
-def _(*arguments: Any) -> tuple[Array, ...]:
-    """`square` averages the gradient squared. The gradient's usual size is its square root."""
-    return _adam_but("no root", *arguments)
-
-
-@mistake(adam_step, "a step uphill")
-def _(*arguments: Any) -> tuple[Array, ...]:
-    """The gradient points uphill, and so does its average. Subtract the move."""
-    return _adam_but("uphill", *arguments)
-
-
-@mistake(adam_step, "epsilon missing")
-def _(*arguments: Any) -> tuple[Array, ...]:
-    """A weight on a pixel that is always blank has no gradient, so this divides 0 by 0. Add
-    `1e-8` to the denominator. If you have, put brackets round the whole denominator."""
-    return _adam_but("no epsilon", *arguments)
-
-
 def _adam_probe(sizes: list[int], step: int, learning_rate: float) -> Probe:
     squares = [(weights**2, bias**2) for weights, bias in layers_of(sizes, 6)]
     return Probe(*(layers_of(sizes, seed) for seed in (0, 2, 4)), squares, step, learning_rate)
@@ -309,56 +265,6 @@ def train_with_adam(
     return snapshots
 
 
-def _train_but(fault: str, find_gradients: Function, layers: Pairs, *rest: Any) -> list[Pairs]:
-    """The training loop, with one fault."""
-    x, labels, generator, epochs, rate = rest
-    averages, snapshots, step = [zero_velocities(layers)] * 2, [], 0
-    for epoch in range(epochs):
-        if fault == "restart":
-            step = 0
-        for batch in minibatches(x, labels, 128, generator):
-            step = {"stuck": 1, "epochs": epoch + 1}.get(fault, step + 1)
-            gradients = find_gradients(layers, *batch)[1]
-            layers, *newer = adam_update(layers, gradients, averages[0], averages[1], step, rate)
-            averages = averages if fault == "forgetful" else newer
-            if fault == "every step":
-                snapshots.append(layers)
-        if fault != "every step":
-            snapshots.append(layers)
-    return snapshots
-
-
-@mistake(train_with_adam, "steps miscounted")
-def _(*arguments: Any) -> list[Pairs]:
-    """Adam's `step` counts every batch since training began. Set it to 0 once, before both loops,
-    and add 1 to it just before each update."""
-    return _train_but("restart", *arguments)
-
-
-@mistake(train_with_adam, "steps miscounted")
-def _(*arguments: Any) -> list[Pairs]:
-    return _train_but("stuck", *arguments)
-
-
-@mistake(train_with_adam, "steps miscounted")
-def _(*arguments: Any) -> list[Pairs]:
-    return _train_but("epochs", *arguments)
-
-
-@mistake(train_with_adam, "averages not carried on")
-def _(*arguments: Any) -> list[Pairs]:
-    """Every step began with means and squares of zero. Make them once, before both loops, and
-    replace them with the second and third results of `adam_update`."""
-    return _train_but("forgetful", *arguments)
-
-
-@mistake(train_with_adam, "a snapshot for each step")
-def _(*arguments: Any) -> list[Pairs]:
-    """The training is right, but a snapshot was taken after every batch. Indent that line less,
-    so that it runs once in each epoch."""
-    return _train_but("every step", *arguments)
-
-
 @mistake(train_with_adam, "only the last layers")
 def _(*arguments: Any) -> Pairs:
     """The training is right, but only the final layers came back. Return the list that has the
@@ -418,20 +324,6 @@ def _stopping_but(fault: str, losses: list[float], patience: int) -> int:
     return epoch if fault == "last" else best
 
 
-@mistake(early_stopping, "patience ignored")
-def _(losses: list[float], patience: int) -> int:
-    """That is the lowest loss of the whole list, but training would have stopped before it got
-    there. Leave the loop once `patience` epochs in a row have brought no new lowest."""
-    return int(np.argmin(losses))
-
-
-@mistake(early_stopping, "last epoch kept")
-def _(losses: list[float], patience: int) -> int:
-    """That is where training stops, but by then the network has been getting worse for a while.
-    Return the position of the lowest loss so far."""
-    return _stopping_but("last", losses, patience)
-
-
 @mistake(early_stopping, "compared with the previous epoch")
 def _(losses: list[float], patience: int) -> int:
     """Recovering a little from a bad epoch is no improvement. Compare each loss with the lowest
@@ -443,12 +335,6 @@ def _(losses: list[float], patience: int) -> int:
 def _(losses: list[float], patience: int) -> int:
     """Patience counts bad epochs in a row. Start counting again at each new lowest loss."""
     return _stopping_but("no reset", losses, patience)
-
-
-@mistake(early_stopping, "one epoch too patient")
-def _(losses: list[float], patience: int) -> int:
-    """This waits for one bad epoch too many. Stop as soon as the count equals `patience`."""
-    return _stopping_but("", losses, patience + 1)
 
 
 @mistake(early_stopping, "first epoch counted as bad")
@@ -493,31 +379,6 @@ def dropout_mask(shape: tuple[int, int], rate: float, generator: Any) -> Array:
     """Random multipliers: 0 with probability `rate`, and otherwise 1 / (1 - rate)."""
     kept = generator.random(shape) >= rate
     return kept / (1 - rate)
-
-
-@mistake(dropout_mask, "survivors not scaled")
-def _(shape: tuple[int, int], rate: float, generator: Any) -> Array:
-    """The next layer would get weaker signals in training than in use, when no unit is silenced.
-    Scale the survivors up, so that the mask averages 1."""
-    return generator.random(shape) >= rate
-
-
-@mistake(dropout_mask, "scaled by the wrong share")
-def _(shape: tuple[int, int], rate: float, generator: Any) -> Array:
-    """The right units are silenced, but the mask does not average 1. Divide by the share that
-    survives, which is `1 - rate`."""
-    return (generator.random(shape) >= rate) / rate
-
-
-@mistake(dropout_mask, "scaled by the wrong share")
-def _(shape: tuple[int, int], rate: float, generator: Any) -> Array:
-    return (generator.random(shape) >= rate) * (1 - rate)
-
-
-@mistake(dropout_mask, "kept and dropped swapped")
-def _(shape: tuple[int, int], rate: float, generator: Any) -> Array:
-    """`rate` is the share to silence, and yours keeps that share. Turn the comparison round."""
-    return (generator.random(shape) < rate) / (1 - rate)
 
 
 @mistake(dropout_mask, "generator not used")
@@ -630,14 +491,6 @@ def _(counts: Array) -> tuple[Array, Array]:
     """`sum` with no axis adds up the whole table. Each class needs its own two totals: its
     column's and its row's."""
     return np.diag(counts) / counts.sum(), np.diag(counts) / counts.sum()
-
-
-@mistake(precision_and_recall, "averaged over the classes")
-def _(counts: Array) -> tuple[Array, Array]:
-    """An average hides the one class that is doing badly. Return two arrays, each with an entry
-    for every class."""
-    precision, recall = precision_and_recall(counts)
-    return precision.mean(), recall.mean()
 
 
 @mistake(precision_and_recall, "zero divided by zero")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -86,14 +85,6 @@ def _(labels: Array, n_classes: int) -> Array:
     """The numbers are right, but they were worked out on the host, and the next operation on the
     device will refuse them. Leave the labels where they are, and build the table with `xp`."""
     return np.eye(n_classes)[to_host(labels)]
-
-
-@mistake(one_hot_anywhere, "a trip through the host")
-def _(labels: Array, n_classes: int) -> Array:
-    """The result is right, but something was copied between host and device on the way, and that
-    would happen at every step. Look for `np`, a list, `range`, `asarray`, `to_host` or `int`: `xp`
-    can make all that you need on the device."""
-    return array_module(labels).asarray(np.eye(n_classes)[to_host(labels)])
 
 
 @mistake(one_hot_anywhere, "tied to one backend")
@@ -233,31 +224,11 @@ def quiet_epoch(step: Function, batches: list[Any]) -> float:
     return float(total) / len(batches)
 
 
-@mistake(quiet_epoch, "a transfer at every step")
-def _(step: Function, batches: list[Any]) -> float:
-    """Every loss is brought to the host on its own. `float`, `.item()`, `print` and `if` all do
-    that, and each makes the host wait. Add the losses on the device, and download the total."""
-    return sum(float(step(*batch)) for batch in batches) / len(batches)
-
-
-@mistake(quiet_epoch, "result left on the device")
-def _(step: Function, batches: list[Any]) -> float:
-    """The mean is still a device array, so whoever prints or compares it pays for a download
-    without knowing. Turn it into a plain number with `float`, once."""
-    return sum(step(*batch) for batch in batches) / len(batches)
-
-
 @mistake(quiet_epoch, "host and device arrays mixed")
 def _(step: Function, batches: list[Any]) -> float:
     """A Python list is on the host even when its items are on the device, and numpy cannot make
     an array of them. Add the losses with `+` or with Python's own `sum`."""
     return float(np.mean([step(*batch) for batch in batches]))
-
-
-@mistake(quiet_epoch, "sum for mean")
-def _(step: Function, batches: list[Any]) -> float:
-    """That is the total of the losses. Divide it by the number of batches."""
-    return float(sum(step(*batch) for batch in batches))
 
 
 class _Queue:
@@ -331,21 +302,6 @@ def _(work: Function, wait: Function, repeats: int, clock: Function) -> float:
     return min(_timed(work, wait, 1, clock) for _ in range(repeats))
 
 
-@mistake(fair_time, "warm-up not waited for")
-def _(work: Function, wait: Function, repeats: int, clock: Function) -> float:
-    """The warm-up is still in the queue when the clock starts, so it is timed with the rest.
-    Call `wait()` between the two."""
-    work()
-    return _timed(work, wait, repeats, clock)
-
-
-@mistake(fair_time, "no waiting")
-def _(work: Function, wait: Function, repeats: int, clock: Function) -> float:
-    """The clock stops while the work is still in the queue, so this measures only how long it
-    takes to ask. Call `wait()` before the last reading of the clock."""
-    return _timed(work, lambda: None, repeats, clock)
-
-
 @mistake(fair_time, "total time")
 def _(work: Function, wait: Function, repeats: int, clock: Function) -> float:
     """That is the time for all the calls together. Divide by `repeats`."""
@@ -380,23 +336,6 @@ def step_operations(sizes: list[int], batch_size: int) -> int:
         products = 2 if layer == 0 else 3
         total += products * 2 * batch_size * sizes[layer] * sizes[layer + 1]
     return total
-
-
-def _weights(sizes: list[int]) -> int:
-    return sum(inputs * outputs for inputs, outputs in pairwise(sizes))
-
-
-@mistake(step_operations, "forward pass only")
-def _(sizes: list[int], batch_size: int) -> int:
-    """That is one product for each layer. The backward pass adds two more, for the weights'
-    gradient and the input's; the first layer needs only the weights'."""
-    return 2 * batch_size * _weights(sizes)
-
-
-@mistake(step_operations, "gradient for the pixels counted")
-def _(sizes: list[int], batch_size: int) -> int:
-    """Nobody needs the slope for the pixels, so the first layer has two products, not three."""
-    return 6 * batch_size * _weights(sizes)
 
 
 @mistake(step_operations, "additions not counted")

@@ -117,13 +117,6 @@ def _(image: Array) -> Any:
     return _moments(image) % 256 / (image.sum() % 256)
 
 
-@mistake(centre_of_mass, "blank image accepted")
-def _(image: Array) -> Any:
-    """With no ink there is nothing to balance, and dividing by zero gives `nan`, which causes a
-    puzzling error somewhere else. Raise `ValueError` here, where the cause is plain."""
-    return _moments(image) / image.sum()
-
-
 @exercise(
     LESSON,
     probes=[
@@ -162,13 +155,6 @@ def shift_image(image: Array, down: int, right: int) -> Array:
     sheet[margin : margin + height, margin : margin + width] = image
     top, left = margin - down, margin - right
     return sheet[top : top + height, left : left + width]
-
-
-@mistake(shift_image, "ink wraps round")
-def _(image: Array, down: int, right: int) -> Array:
-    """Ink that leaves by one edge comes back at the other, as it does with `np.roll`. The foot of
-    a 7 would appear above its head. Fill the gap with zeros."""
-    return np.roll(image, (down, right), axis=(0, 1))
 
 
 @mistake(shift_image, "wrong direction")
@@ -228,51 +214,6 @@ def centre_image(image: Array) -> Array:
     return shift_image(image, round(height // 2 - row), round(width // 2 - column))
 
 
-def _offset(image: Array) -> Array:
-    return np.array(image.shape) // 2 - np.array(centre_of_mass(image))
-
-
-@mistake(centre_image, "moved away from the middle")
-def _(image: Array) -> Array:
-    """The subtraction is the wrong way round. Ink above the middle has the smaller row number,
-    and needs a positive `down`."""
-    return shift_image(image, *(-round(distance) for distance in _offset(image)))
-
-
-@mistake(centre_image, "cut off, not rounded")
-def _(image: Array) -> Array:
-    """`int` drops the fraction, so 2.75 becomes 2 and the digit can land almost a pixel out.
-    Use `round`."""
-    return shift_image(image, *map(int, _offset(image)))
-
-
-@mistake(centre_image, "cut off, not rounded")
-def _(image: Array) -> Array:
-    row, column = map(int, centre_of_mass(image))
-    return shift_image(image, image.shape[0] // 2 - row, image.shape[1] // 2 - column)
-
-
-@mistake(centre_image, "another middle")
-def _(image: Array) -> Array:
-    """The target is the pixel (height // 2, width // 2), with two slashes, worked out from the
-    image's own shape. That is (14, 14) only for MNIST's size."""
-    return shift_image(image, *(round(14 - place) for place in centre_of_mass(image)))
-
-
-def _towards(image: Array, middle: Array) -> Array:
-    return shift_image(image, *map(round, middle - np.array(centre_of_mass(image))))
-
-
-@mistake(centre_image, "another middle")
-def _(image: Array) -> Array:
-    return _towards(image, np.array(image.shape) / 2)
-
-
-@mistake(centre_image, "another middle")
-def _(image: Array) -> Array:
-    return _towards(image, (np.array(image.shape) - 1) / 2)
-
-
 @exercise(
     LESSON,
     probes=[
@@ -300,13 +241,6 @@ def crop_to_ink(image: Array) -> Array:
     rows = np.arange(height)[image.sum(axis=1) > 0]
     columns = np.arange(width)[image.sum(axis=0) > 0]
     return image[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-
-
-@mistake(crop_to_ink, "last row and column lost")
-def _(image: Array) -> Array:
-    """A slice stops just before its second number, so the last row and column of ink are cut
-    off. Add 1 to each end."""
-    return crop_to_ink(image)[:-1, :-1]
 
 
 @mistake(crop_to_ink, "gaps squeezed out")
@@ -350,24 +284,12 @@ def resize_image(image: Array, height: int, width: int) -> Array:
     return image[rows][:, columns]
 
 
-def _picked(image: Array, height: int, width: int, rule: Function) -> Array:
-    rows = rule(np.arange(height), image.shape[0], height)
-    return image[rows][:, rule(np.arange(width), image.shape[1], width)]
-
-
 @mistake(resize_image, "rows and columns picked in pairs")
 def _(image: Array, height: int, width: int) -> Array:
     """`image[rows, columns]` pairs the first row with the first column, the second with the
     second, and so on. For every row with every column, pick in two steps."""
     rows = np.arange(height) * image.shape[0] // height
     return image[rows, np.arange(width) * image.shape[1] // width]
-
-
-@mistake(resize_image, "divided too soon")
-def _(image: Array, height: int, width: int) -> Array:
-    """`//` throws the fraction away, so `old_height // height` is 0 whenever the image grows.
-    Multiply by the row number first, and divide last."""
-    return _picked(image, height, width, lambda place, old, new: place * (old // new))
 
 
 @mistake(resize_image, "height and width swapped")
@@ -410,27 +332,6 @@ def _in_the_corner(image: Array, side: int, whole: Function = round) -> Array:
     height, width = (whole(length * side / max(digit.shape)) for length in digit.shape)
     sheet[:height, :width] = resize_image(digit, height, width)
     return sheet
-
-
-@mistake(prepare_drawing, "stretched to a square")
-def _(image: Array, side: int) -> Array:
-    """Both sides of the digit became `side`, which would turn a 1 into a block. Multiply the
-    height and the width by the same scale."""
-    return centre_image(_in_the_corner(image, side, lambda length: side))
-
-
-@mistake(prepare_drawing, "left in the corner")
-def _(image: Array, side: int) -> Array:
-    """The size is right, but the digit is still in the corner of its sheet. Return what
-    `centre_image` makes of the sheet."""
-    return _in_the_corner(image, side)
-
-
-@mistake(prepare_drawing, "size cut off, not rounded")
-def _(image: Array, side: int) -> Array:
-    """`int` and `//` drop the fraction, so the shorter side can come out a pixel too small. Use
-    `round`."""
-    return centre_image(_in_the_corner(image, side, int))
 
 
 @mistake(prepare_drawing, "no sheet")
@@ -511,25 +412,6 @@ def _(images: Array, reach: int, generator: Any) -> Array:
     """The images come back as they went in. `shift_image` returns a new image and leaves the old
     one alone, so collect what it returns."""
     return images
-
-
-@mistake(random_shifts, "upper end left out")
-def _(images: Array, reach: int, generator: Any) -> Array:
-    """No image moves by `+reach`, so on average they drift up and to the left. Like `range`,
-    `integers` stops one short of its upper limit."""
-    return _moved(images, generator, -reach, reach, (len(images), 2))
-
-
-@mistake(random_shifts, "never up or left")
-def _(images: Array, reach: int, generator: Any) -> Array:
-    """No move is negative. Draw from `-reach`, not from 0."""
-    return _moved(images, generator, 0, reach + 1, (len(images), 2))
-
-
-@mistake(random_shifts, "only diagonal moves")
-def _(images: Array, reach: int, generator: Any) -> Array:
-    """`down` always equals `right`. Draw two numbers for each image."""
-    return _moved(images, generator, -reach, reach + 1, (len(images), 1))
 
 
 @mistake(random_shifts, "generator not used")
@@ -613,87 +495,3 @@ def train_augmented(
             batch_losses.append(loss)
         losses.append(np.mean(batch_losses))
     return layers, losses
-
-
-def _augmented_but(fault: str, layers: Pairs, images: Array, labels: Array, *rest: Any) -> Any:
-    """The loop, with one fault."""
-    alter, generator, epochs, batch_size, learning_rate = rest
-    velocities, altered = zero_velocities(layers), images
-    steps, means = [], []
-    for epoch in range(epochs):
-        rate = learning_rate * (1 if fault == "steady" else 1 - epoch / epochs)
-        if fault != "once" or epoch == 0:
-            altered = alter(altered if fault == "piled up" else images, generator)
-        if fault == "rest":
-            velocities = zero_velocities(layers)
-        x = (images if fault == "unused" else altered).reshape(len(images), -1)
-        batches = minibatches(x / (1 if fault == "bytes" else 255), labels, batch_size, generator)
-        for batch in batches:
-            loss, gradients = backpropagate(layers, *batch)
-            layers, velocities = update_network(layers, velocities, gradients, rate, 0.9)
-            steps.append(loss)
-        counted = {"last": 1, "running": len(steps)}.get(fault, len(batches))
-        means.append(np.mean(steps[-counted:]))
-    return layers, steps if fault == "steps" else means
-
-
-@mistake(train_augmented, "altered only once")
-def _(*arguments: Any) -> Any:
-    """`alter` is called once, so every epoch sees the same images and there is nothing new to
-    learn from. Call it inside the loop over the epochs."""
-    return _augmented_but("once", *arguments)
-
-
-@mistake(train_augmented, "alterations pile up")
-def _(*arguments: Any) -> Any:
-    """Each epoch alters the last epoch's images, so the digits wander further and further, and
-    lose their ink over the edge. Give the result a new name, and leave `images` as it came."""
-    return _augmented_but("piled up", *arguments)
-
-
-@mistake(train_augmented, "altered images not used")
-def _(*arguments: Any) -> Any:
-    """`alter` is called, but the network is trained on the originals. It returns new images, so
-    make the rows from what it returns."""
-    return _augmented_but("unused", *arguments)
-
-
-@mistake(train_augmented, "pixels not scaled")
-def _(*arguments: Any) -> Any:
-    """The network is given bytes, up to 255, and its steps are far too large. Pass the altered
-    images through `scale_pixels`."""
-    return _augmented_but("bytes", *arguments)
-
-
-@mistake(train_augmented, "rate never shrinks")
-def _(*arguments: Any) -> Any:
-    """Every epoch used the full learning rate. Hand `update_network` the epoch's own rate,
-    `learning_rate * (1 - epoch / epochs)`."""
-    return _augmented_but("steady", *arguments)
-
-
-@mistake(train_augmented, "velocities reset")
-def _(*arguments: Any) -> Any:
-    """The velocities go back to zero at every epoch. Make them once, before both loops."""
-    return _augmented_but("rest", *arguments)
-
-
-@mistake(train_augmented, "a loss for every step")
-def _(*arguments: Any) -> Any:
-    """The training is right, but there is a loss for every batch. Return one for each epoch: the
-    mean of its batches' losses."""
-    return _augmented_but("steps", *arguments)
-
-
-@mistake(train_augmented, "only the last batch's loss")
-def _(*arguments: Any) -> Any:
-    """The training is right, but each epoch reports only its last batch. Collect the losses of
-    all its batches, and take their mean."""
-    return _augmented_but("last", *arguments)
-
-
-@mistake(train_augmented, "earlier epochs in the mean")
-def _(*arguments: Any) -> Any:
-    """The training is right, but each mean includes the earlier epochs' losses. Start the list of
-    the batches' losses afresh at each epoch."""
-    return _augmented_but("running", *arguments)

@@ -12,7 +12,6 @@ from mnistlab.exercises.lessons.l06_backpropagation import (
     Pairs,
     forward,
     layers_of,
-    relu,
     relu_backward,
 )
 
@@ -115,13 +114,6 @@ def activations(layers: Pairs, x: Array) -> list[Array]:
     return stages
 
 
-@mistake(activations, "weighted sums in place of outputs")
-def _(layers: Pairs, x: Array) -> list[Array]:
-    """Those are the weighted sums, from before ReLU. What a hidden layer gives out is the next
-    layer's input, which is the first half of each pair in `kept`."""
-    return [x, *(z for _, z in forward(layers, x)[1])]
-
-
 @mistake(activations, "logits left out")
 def _(layers: Pairs, x: Array) -> list[Array]:
     """These are right, but the list should end with the logits, which are no layer's input."""
@@ -132,13 +124,6 @@ def _(layers: Pairs, x: Array) -> list[Array]:
 def _(layers: Pairs, x: Array) -> list[Array]:
     """These are right, but the list should begin with `x` itself."""
     return activations(layers, x)[1:]
-
-
-@mistake(activations, "ReLU on the logits")
-def _(layers: Pairs, x: Array) -> list[Array]:
-    """No ReLU follows the last layer, so the list ends with the logits just as they are."""
-    *stages, logits = activations(layers, x)
-    return [*stages, relu(logits)]
 
 
 @mistake(activations, "pixels twice")
@@ -182,12 +167,6 @@ def _(hidden: Array, count: int) -> Array:
 def _(hidden: Array, count: int) -> Array:
     """Those are the right images, but the most exciting one should come first."""
     return favourites(hidden, count)[:, ::-1]
-
-
-@mistake(favourites, "values in place of positions")
-def _(hidden: Array, count: int) -> Array:
-    """Those are the largest activations themselves. `np.argsort` says which images have them."""
-    return np.sort(hidden.T)[:, ::-1][:, :count]
 
 
 @mistake(favourites, "a row for each image")
@@ -234,38 +213,6 @@ def pixel_gradient(layers: Pairs, x: Array, labels: Array) -> Array:
     return gradient
 
 
-def _gradient_but(fault: str, layers: Pairs, x: Array, labels: Array) -> Array:
-    """The way back to the pixels, with one fault."""
-    logits, kept = forward(layers, x)
-    gradient = cross_entropy_gradient(logits, labels)
-    for number in reversed(range(len(layers))):
-        if fault == "every gate" or (fault != "no gates" and number < len(layers) - 1):
-            gradient = relu_backward(kept[number][1], gradient)
-        gradient = gradient @ layers[number][0].T
-        if fault == "one layer":
-            break
-    return gradient
-
-
-@mistake(pixel_gradient, "ReLU mask missing")
-def _(*arguments: Any) -> Array:
-    """The gradient went past the ReLUs as if they were not there. Between each two layers, pass it
-    through `relu_backward`, and keep the result."""
-    return _gradient_but("no gates", *arguments)
-
-
-@mistake(pixel_gradient, "mask on the logits")
-def _(*arguments: Any) -> Array:
-    """No ReLU follows the last layer, so skip `relu_backward` for that one."""
-    return _gradient_but("every gate", *arguments)
-
-
-@mistake(pixel_gradient, "only the last layer")
-def _(*arguments: Any) -> Array:
-    """The gradient came back through one layer and stopped. Is `return` inside your loop?"""
-    return _gradient_but("one layer", *arguments)
-
-
 @exercise(
     LESSON,
     probes=[
@@ -288,19 +235,6 @@ def adversarial_step(x: Array, gradient: Array, size: float) -> Array:
 def _(x: Array, gradient: Array, size: float) -> Array:
     """Subtracting lowers the loss, and would help the network. To fool it, go uphill."""
     return adversarial_step(x, -gradient, size)
-
-
-@mistake(adversarial_step, "sign left out")
-def _(x: Array, gradient: Array, size: float) -> Array:
-    """Each pixel moved in proportion to its slope. Use only the slope's `np.sign`, so that every
-    pixel moves by the whole of `size`."""
-    return np.clip(x + size * gradient, 0, 1)
-
-
-@mistake(adversarial_step, "not clipped")
-def _(x: Array, gradient: Array, size: float) -> Array:
-    """Some pixels went below 0 or above 1, where no image can go. Finish with `np.clip`."""
-    return x + size * np.sign(gradient)
 
 
 @exercise(
@@ -371,12 +305,6 @@ def _(x: Array, order: Array) -> Array:
     return x[order]
 
 
-@mistake(shuffle_pixels, "order turned round")
-def _(x: Array, order: Array) -> Array:
-    """`order` says where each new pixel comes from, and not where each old one goes."""
-    return x[:, np.argsort(order)]
-
-
 @exercise(
     LESSON,
     probes=[
@@ -398,12 +326,6 @@ def rewire(layers: Pairs, order: Array) -> Pairs:
     new_layers = list(layers)
     new_layers[0] = (weights[order], bias)
     return new_layers
-
-
-@mistake(rewire, "units shuffled")
-def _(layers: Pairs, order: Array) -> Pairs:
-    """A column of the weights is a unit. It is the rows that belong to the pixels."""
-    return [(layers[0][0][:, order], layers[0][1]), *layers[1:]]
 
 
 @mistake(rewire, "only the first layer")

@@ -260,19 +260,6 @@ def _(weights: Array, gradient: Array, rate: float, decay: float) -> Array:
     return weights - rate * gradient
 
 
-@mistake(decay_step, "the weights grow")
-def _(weights: Array, gradient: Array, rate: float, decay: float) -> Array:
-    """This pushes each weight away from zero. The penalty's slope is added to the gradient, and
-    the whole sum is taken away."""
-    return weights - rate * (gradient - decay * weights)
-
-
-@mistake(decay_step, "decay not scaled by the rate")
-def _(weights: Array, gradient: Array, rate: float, decay: float) -> Array:
-    """The penalty's slope is part of the gradient, so the learning rate multiplies it too."""
-    return weights - rate * gradient - decay * weights
-
-
 @mistake(decay_step, "the same pull for every weight")
 def _(weights: Array, gradient: Array, rate: float, decay: float) -> Array:
     """This lowers every weight alike, so a negative one moves away from zero. The pull on a

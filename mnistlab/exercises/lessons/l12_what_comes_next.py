@@ -118,33 +118,6 @@ def record(values: Named, tape: Tape, name: str, operation: Operation, inputs: l
     tape.append((name, rule, inputs))
 
 
-@mistake(record, "step not put on the tape")
-def _(values: Named, tape: Tape, name: str, operation: Operation, inputs: list[str]) -> None:
-    """The value is right, but the tape is as it was. `tape = tape + [...]` makes a new list that
-    the caller never sees, and `tape.append(...)` changes the one that was passed in."""
-    record(values, [], name, operation, inputs)
-
-
-@mistake(record, "result not stored")
-def _(values: Named, tape: Tape, name: str, operation: Operation, inputs: list[str]) -> None:
-    """The tape is right, but later steps will look for the result in `values[name]`."""
-    record(dict(values), tape, name, operation, inputs)
-
-
-@mistake(record, "function in place of rule")
-def _(values: Named, tape: Tape, name: str, operation: Operation, inputs: list[str]) -> None:
-    """The tape is for going back, so it needs the rule, which is the second of the pair."""
-    record(values, tape, name, (operation[0], operation[0]), inputs)
-
-
-@mistake(record, "values in place of names")
-def _(values: Named, tape: Tape, name: str, operation: Operation, inputs: list[str]) -> None:
-    """The tape should hold the names of the inputs. On the way back, they say whom each gradient
-    is for, which the numbers alone cannot."""
-    record(values, [], name, operation, inputs)
-    tape.append((name, operation[1], [values[source] for source in inputs]))
-
-
 def _run(given: Named, *steps: tuple[str, Operation, Sequence[str]]) -> tuple[Named, Tape]:
     """The values and the tape after some steps. In a string of inputs, each letter is a name."""
     values = dict(given)
@@ -219,19 +192,6 @@ def _(tape: Tape, last: str) -> Tape:
     return backward_order(tape, last)[::-1]
 
 
-@mistake(backward_order, "dead ends kept")
-def _(tape: Tape, last: str) -> Tape:
-    """Some of these steps do not lead to `last`, so no gradient will ever arrive at them. Only a
-    step that is needed goes into the order, and only such a step makes its inputs needed."""
-    return tape[::-1]
-
-
-@mistake(backward_order, "dead ends kept")
-def _(tape: Tape, last: str) -> Tape:
-    used = [last, *(source for _, _, inputs in tape for source in inputs)]
-    return [step for step in reversed(tape) if step[0] in used]
-
-
 @mistake(backward_order, "inputs never needed")
 def _(tape: Tape, last: str) -> Tape:
     """Only the last step was found. Its inputs must join the needed names, one by one:
@@ -293,35 +253,12 @@ def _backward_with(combine: Function, values: Named, tape: Tape, last: str) -> N
     return gradients
 
 
-@mistake(graph_backward, "a route forgotten")
-def _(values: Named, tape: Tape, last: str) -> Named:
-    """A value that is used twice gets a gradient from each use, and only one of them was kept.
-    Across routes, slopes add: add the new gradient to whatever has already arrived."""
-    return _backward_with(lambda old, new: new, values, tape, last)
-
-
-@mistake(graph_backward, "a route forgotten")
-def _(values: Named, tape: Tape, last: str) -> Named:
-    return _backward_with(lambda old, new: old, values, tape, last)
-
-
 @mistake(graph_backward, "shared array changed")
 def _(values: Named, tape: Tape, last: str) -> Named:
     """`+=` changes an array where it lies. `add_rule` gives the very same array to both of its
     inputs, so adding to one's gradient changed the other's too. Write `old + new`, which makes
     a new array."""
     return _backward_with(operator.iadd, values, tape, last)
-
-
-@mistake(graph_backward, "chain rule left out")
-def _(values: Named, tape: Tape, last: str) -> Named:
-    """Every rule was given a gradient of 1. Give each the gradient that has arrived for its own
-    result, which is `gradients[name]`."""
-    gradients = {last: 1.0}
-    for _, rule, inputs in backward_order(tape, last):
-        for source, new in zip(inputs, rule(*(values[it] for it in inputs), 1.0), strict=True):
-            gradients[source] = gradients.get(source, 0) + new
-    return gradients
 
 
 @exercise(
@@ -341,13 +278,6 @@ def _(values: Named, tape: Tape, last: str) -> Named:
 def loss_rule(logits: Array, labels: Array, grad_output: float) -> list[Array]:
     """The gradients for the logits and the labels, given the gradient for their cross-entropy."""
     return [grad_output * cross_entropy_gradient(logits, labels), 0.0]
-
-
-@mistake(loss_rule, "chain rule left out")
-def _(logits: Array, labels: Array, grad_output: float) -> list[Array]:
-    """That is right only while the cross-entropy is the last step. If more steps follow it, the
-    gradient that arrives need not be 1, so multiply by `grad_output`."""
-    return loss_rule(logits, labels, 1.0)
 
 
 @mistake(loss_rule, "nothing for the labels")
@@ -384,13 +314,6 @@ def starting_values(layers: Pairs, x: Array, labels: Array) -> Named:
         values[f"w{number}"] = weights
         values[f"b{number}"] = bias
     return values
-
-
-@mistake(starting_values, "layers counted from 1")
-def _(layers: Pairs, x: Array, labels: Array) -> Named:
-    """Your names begin at `w1`. Number the layers as the list does, from 0."""
-    values = starting_values([layers[0], *layers], x, labels)
-    return {name: value for name, value in values.items() if name not in ("w0", "b0")}
 
 
 @mistake(starting_values, "f missing")
@@ -446,13 +369,6 @@ def tape_gradients(network: Function, layers: Pairs, x: Array, labels: Array) ->
     for number in range(len(layers)):
         pairs.append((gradients[f"w{number}"], gradients[f"b{number}"]))
     return values["loss"], pairs
-
-
-@mistake(tape_gradients, "gradient in place of loss")
-def _(network: Function, layers: Pairs, x: Array, labels: Array) -> Found:
-    """`gradients["loss"]` is the slope of the loss for itself, which is always 1. The loss is in
-    `values`."""
-    return 1.0, tape_gradients(network, layers, x, labels)[1]
 
 
 @mistake(tape_gradients, "values in place of gradients")
@@ -634,13 +550,6 @@ def max_pool(maps: Array) -> Array:
     return maps.max(axis=1)
 
 
-@mistake(max_pool, "largest of the filters")
-def _(maps: Array) -> Array:
-    """That is the best filter at each place. We want the best place for each filter, so it is the
-    axis of the places that must disappear."""
-    return maps.max(axis=2)
-
-
 @mistake(max_pool, "place in place of value")
 def _(maps: Array) -> Array:
     """`argmax` says where the largest is, which is just what pooling should forget. Use `max`."""
@@ -690,10 +599,3 @@ def _(maps: Array, grad_output: Array) -> list[Array]:
 def _(maps: Array, grad_output: Array) -> list[Array]:
     """A nudge to a place that did not win leaves the largest as it was, so its slope is 0."""
     return [np.ones(maps.shape) * grad_output[:, None]]
-
-
-@mistake(max_pool_rule, "a tie counted twice")
-def _(maps: Array, grad_output: Array) -> list[Array]:
-    """Where places tie, as blank patches do, each of them got the whole gradient. Only one value
-    went forwards, so only one place should get it. `argmax` picks the first."""
-    return [(maps == maps.max(axis=1, keepdims=True)) * grad_output[:, None]]

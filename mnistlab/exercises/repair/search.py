@@ -91,11 +91,14 @@ class Search:
             if not (wrong := self._imperfect(before)):
                 break
             self.first = min(wrong, key=lambda position: self.exercise.probes[position].edge)
+            is_also_wrong = not self.exercise.changes_input and (
+                self.start.edits or failing(self.exercise, before, self.expected)
+            )
             events = self._events(self.start.text, [self.exercise.probes[n] for n in wrong])
             for edit in self._code(self.start, events).edits(Tier.SURE):
                 edited = _Candidate((*self.start.edits, edit), edit.apply(self.start.text))
-                if edit.slip.name == CHANGED_INPUT and self.exercise.changes_input:
-                    continue
+                if edit.slip.name == CHANGED_INPUT and not is_also_wrong:
+                    continue  # That is then for the search, which can say more of it.
                 if edited.text == self.start.text:
                     seen.append(edited.places()[-1])
                 elif self._makes_a_difference(edited.text, edit, before):

@@ -131,6 +131,7 @@ class Enclosure:
         self._builtins = {n: it for n, it in vars(builtins).items() if n not in withheld}
         self._builtins |= {"__import__": _import, "print": lambda *values, **options: None}
         self._builtins |= {"__call": meter.call, "__step": meter.step, "__index": np.s_}
+        self._builtins |= {"__tuple": tuple}
         self._builtins |= {
             n: it for n, it in vars(operator).items() if callable(it) and n.startswith("__")
         }
@@ -236,7 +237,9 @@ def _with_meter(node: Any) -> Any:
             return assignment(target, operation(f"i{_OPERATORS[type(kind)]}", old, value))
         case ast.While():
             node.test = step(node.test)
-        case ast.Starred(ctx=ast.Load()) | ast.FormattedValue():
+        case ast.Starred(items, ast.Load()):
+            node.value = ast.Call(name("__call"), [name("__tuple"), items], [], **place)
+        case ast.FormattedValue():
             node.value = step(node.value)
         case ast.For() | ast.ExceptHandler():
             node.body = [ast.Expr(step(), **place), *node.body]

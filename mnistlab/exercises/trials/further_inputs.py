@@ -29,7 +29,12 @@ def further_trials(exercise: Exercise) -> list[tuple[Probe, Trial]]:
         rivals = [it.arguments for it in small if len(it.arguments) == len(probe.arguments)]
         columns = zip(probe.arguments, zip(*rivals, strict=True), strict=True)
         arguments = [_in_range(value, seen, generator) for value, seen in columns]
-        if turn % 2:
+        # Two lists of arrays may follow from each other, as `kept` does from `layers`.
+        nested = [n for n, it in enumerate(arguments) if _is_nested(it)]
+        if len(nested) > 1:
+            for position in nested:
+                arguments[position] = probe.arguments[position]
+        elif turn % 2:
             arguments = [_grown(value, turn // 2 + 1, generator) for value in arguments]
         probes.append(Probe(*arguments, edge=probe.edge))
     trials = run_trusted(replace(exercise, probes=probes), exercise.reference)
@@ -50,9 +55,13 @@ def _in_range(value: Any, seen: tuple[Any, ...], generator: np.random.Generator)
     return _varied(value, has_both_signs, generator)
 
 
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, list | tuple) and any(True for _ in arrays_in(value))
+
+
 def _grown(value: Any, more: int, generator: np.random.Generator) -> Any:
     """Every axis longer by the same number of entries, so that sizes which agreed still do."""
-    if isinstance(value, list | tuple) and any(True for _ in arrays_in(value)):
+    if _is_nested(value):
         return type(value)(_grown(item, more, generator) for item in value)
     if not isinstance(value, np.ndarray) or not value.size:
         return value

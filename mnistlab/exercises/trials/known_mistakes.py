@@ -20,6 +20,8 @@ COMBINING_SECONDS = 1.5
 _SLIPS = (NameError, AttributeError, ImportError)
 
 
+_latest: dict[tuple[int, int], "Catalogue"] = {}
+
 Runner = Callable[[Exercise], list[Trial]]
 
 
@@ -44,6 +46,15 @@ class Catalogue:
         self.exercise, self.expected = exercise, run_trusted(exercise, exercise.reference)
         self.ordinary = [n for n, probe in enumerate(exercise.probes) if not probe.edge]
         self.maker = Versions(exercise)
+
+    @classmethod
+    def of(cls, exercise: Exercise) -> "Catalogue":
+        """The last one made is kept, since a learner checks one exercise many times."""
+        key = id(exercise), len(exercise.mistakes)
+        if key not in _latest:
+            _latest.clear()
+            _latest[key] = cls(exercise)
+        return _latest[key]
 
     @cached_property
     def versions(self) -> list[tuple[Form, list[Trial]]]:
@@ -173,6 +184,13 @@ class Catalogue:
             return same(trial.value, other.value, self.exercise.tolerance)
         return bool(trial.error and other.error) and not isinstance(trial.error, _SLIPS)
 
+    def acts_alike(self, own: Trial, other: Trial, wanted: Trial) -> bool:
+        """As `alike`, but two crashes must be of one type, and both right or both wrong."""
+        if own.error and other.error:
+            are_right = [is_right(self.exercise, it, wanted) for it in (own, other)]
+            return type(own.error) is type(other.error) and are_right[0] == are_right[1]
+        return self.alike(own, other)
+
 
 class _Combining:
     """A search among mistakes made together, for those that behave most like one answer."""
@@ -209,6 +227,9 @@ class _Combining:
             for form in (best[0] if best else ())
             if all(form.name in {it.name for it in other} for other in best)
         ]
+        alone = {form.name: theirs[self.position] for form, theirs in self.catalogue.versions}
+        wanted = self.catalogue.expected[self.position]
+        common.sort(key=lambda it: is_right(self.exercise, alone.get(it.name, Trial()), wanted))
         is_whole = bool(best) and rank[0] == len(self.trials) and len(common) == len(best[0])
         return Recognition([Match(it, self.position) for it in common], is_whole), self.refuted
 
@@ -216,7 +237,10 @@ class _Combining:
         """One mistake, then two, then three, and those that look most like the answer first."""
         ranked = sorted(self.catalogue.versions, key=lambda it: -self._likeness(it[1]))
         forms = [form for form, _ in ranked] + general_forms(self.exercise)
-        for count in (1, 2, 3):
+        own = self.trials[self.position]
+        yield from ((form,) for form, it in ranked if self.catalogue.alike(own, it[self.position]))
+        yield from ((form,) for form in forms if form.is_general)
+        for count in (2, 3):
             for places in sorted(combinations(range(len(forms)), count), key=sum):
                 chosen = tuple(forms[place] for place in places)
                 general = sum(it.is_general for it in chosen)
@@ -239,7 +263,7 @@ class _Combining:
         count = 0
         for n in sorted(range(len(self.trials)), key=lambda it: it != self.position):
             theirs = attempt(self.exercise, version, self.exercise.probes[n], Trial())
-            if self._acts_alike(self.trials[n], theirs, self.catalogue.expected[n]):
+            if self.catalogue.acts_alike(self.trials[n], theirs, self.catalogue.expected[n]):
                 count += 1
             elif n == self.position or (n in self.catalogue.ordinary and n not in self.excused):
                 return 0
@@ -253,16 +277,8 @@ class _Combining:
 
     def _differs_further(self, version: Function) -> bool:
         pairs = zip(self.on_further, run_trusted(self.further, version), strict=False)
-        return any(
-            own.has_result and other.has_result and not self.catalogue.alike(own, other)
-            for own, other in pairs
-        )
-
-    def _acts_alike(self, own: Trial, other: Trial, wanted: Trial) -> bool:
-        if own.error and other.error:
-            are_right = [is_right(self.exercise, it, wanted) for it in (own, other)]
-            return type(own.error) is type(other.error) and are_right[0] == are_right[1]
-        return self.catalogue.alike(own, other)
+        alike = [self.catalogue.alike(*it) for it in pairs if it[0].has_result and it[1].has_result]
+        return alike.count(False) > len(alike) / 4  # A few may differ only in how a tie falls.
 
 
 def _only(matches: list[Match]) -> Match | None:

@@ -18,7 +18,7 @@ _NUMBERS_ARE_VALUES = {
     "int", "len", "isinstance", "max", "maximum", "min", "minimum", "pack", "reshape", "round",
     "seek", "sqrt", "str", "unpack_from", "where",
     "tuple", "list", "set", "sorted", "reversed", "enumerate", "zip", "extend", "sum", "array",
-    "asarray",
+    "asarray", "range",
 }  # fmt: skip
 _SQUARED = frozenset(
     ["eye", "identity", "tri", "diag", "diagflat", "vander", "indices", "pad", "comb", "factorial"]
@@ -80,13 +80,17 @@ def cost_of(function: Any, arguments: list[Any]) -> float:
         left, right = arguments
         bits = (abs(left).bit_length() - 1) * right if "pow" in name else right * bool(left)
         return 1 if bits <= _LONGEST_NUMBER else math.inf
+    is_quick = name in ("getitem", "setitem", "len", "append", "iadd")  # It looks at no items.
+    parts = [part for argument in arguments if type(argument) is tuple for part in argument[:8]]
+    for it in arguments + parts:
+        if isinstance(it, range) and name not in ("len", "iter", "enumerate", "zip", "reversed"):
+            size: float = (it.stop - it.start) // it.step
+        else:
+            size = 0 if is_quick else size_of(it)
+        if size > LARGEST:
+            return size
     if name in ("getitem", "setitem"):
         return _cost_of_indexing(*arguments[:2])
-    if name not in ("len", "append", "iadd"):  # The others may go through every item.
-        for it in arguments:
-            size = (it.stop - it.start) // it.step if isinstance(it, range) else size_of(it)
-            if size > LARGEST:
-                return size
     if isinstance(owner := getattr(function, "__self__", None), (*_ARRAYS, str, bytes, np.ufunc)):
         arguments = [owner, *arguments]
     shapes = [it.shape for it in arguments if isinstance(it, _ARRAYS)]

@@ -33,7 +33,9 @@ def worked_solution(exercise: Exercise) -> str:
     for argument in ast.walk(definition.args):
         if isinstance(argument, ast.arg):
             argument.annotation = None
+    signature, first = f"def {definition.name}({ast.unparse(definition.args)}):", definition.body[0]
     lines = source.splitlines()[definition.lineno - 1 :]
+    if source.splitlines()[first.lineno - 1][: first.col_offset].strip():  # It is all on one line.
+        return "\n    ".join([signature, *map(ast.unparse, definition.body)])
     signature_end = next(number for number, line in enumerate(lines) if line.endswith(":"))
-    signature = f"def {definition.name}({ast.unparse(definition.args)}):"
     return "\n".join([signature, *lines[signature_end + 1 :]])

@@ -40,7 +40,7 @@ def judge(exercise: Exercise, answer: Function) -> Result:
             return Result(name, "did not run", reason)
     if exercise.assess:
         return why_not_reached(exercise, trials)
-    return Failure(answer, trials, Catalogue(exercise)).verdict()
+    return Failure(answer, trials, Catalogue.of(exercise)).verdict()
 
 
 def _is_right(exercise: Exercise, trials: list[Trial]) -> bool:

@@ -1,5 +1,6 @@
 """What a learner is told when no repair is found: crashes, known mistakes, and their own lines."""
 
+import re
 import threading
 
 import pytest
@@ -9,6 +10,7 @@ from traitlets.config import Config
 import mnistlab as ml
 from mnistlab.exercises import Probe, exercise
 from mnistlab.exercises.diagnosis import causes
+from mnistlab.exercises.result import Hint, Result
 from mnistlab.exercises.trials import time_limit
 from mnistlab.exercises.verdict.unrun_cells import watch_cells
 from tests.exercises.repair.test_search import check
@@ -55,7 +57,7 @@ def test_a_crash_is_explained_with_the_real_values(body, facts, rule):
 
 def test_no_value_is_shown_that_a_second_call_would_make_up():
     result = check("linear_backward(x, w, g)", "a = [x, g]; return a.pop() @ w")
-    assert result.explanation.split("\n")[1].startswith("`w` is (4, 3). For a matrix product")
+    assert ". `w` is (4, 3). For a matrix product" in result.explanation.replace("\n", " ")
 
 
 def test_a_crash_is_explained_without_its_source():
@@ -118,7 +120,7 @@ def test_a_result_that_the_observer_cannot_read_is_not_the_learners_crash():
         (
             "gradient_error(a, b)",
             "return a.any() and b.any() and abs(a - b).max() / (abs(a).max() + abs(b).max())",
-            "only the claimed gradient is zero",
+            "Only if both gradients are zero",
         ),
     ],
 )
@@ -160,7 +162,7 @@ def cell():
         config=Config({"HistoryManager": {"enabled": False}}), user_ns={"ml": ml}
     )
     watch_cells(shell)
-    return lambda source: shell.run_cell(source, store_history=True).result
+    return lambda source, **options: shell.run_cell(source, store_history=True, **options).result
 
 
 def test_after_a_syntax_error_the_old_function_does_not_pass(cell):
@@ -237,7 +239,7 @@ def test_in_grading_that_cell_fails_and_still_lends(answer, monkeypatch):
         ("read_uint32(data, at)", "return data[0] + data[3]", "never uses its argument `at`"),
         ("pixel_offset(s, i, r, c)", "return len(s) + 784 * i + r + c", "`784` suits MNIST"),
         ("relu(x)", "kept = x > 0; return x + 1", "work out `kept`, and then never use it"),
-        ("row_shares(t)", "return (t / t.sum(axis=1)[:, None]).ravel()", "values are right, but"),
+        ("row_shares(t)", "return (t / t.sum(axis=1)[:, None])[None]", "values are right, but"),
         ("momentum_step(p, v, g, r, m)", "return p - r * (m * v + g)", "one of the 2 results"),
     ],
 )
@@ -251,3 +253,37 @@ def test_a_variable_of_the_notebook_is_pointed_out_but_a_spare_size_is_not():
     assert result.explanation.split("\n")[1:] == [
         "`usual` is not made in your function, so it comes from the notebook."
     ]
+
+
+def test_a_misspelt_function_is_named_with_both_spellings(cell):
+    cell("def ink_fractoin(b): return b / 255")
+    assert (
+        "`ink_fractoin`, and the lesson needs `ink_fraction`"
+        in cell("ml.check(ink_fraction)").explanation
+    )
+
+
+def test_after_a_name_is_misspelt_the_cells_old_function_does_not_pass(cell):
+    cell("def ink_fraction(b): return b / 255", cell_id="answer")
+    cell("def ink_fraction2(b): return b", cell_id="scratch")
+    assert cell("ml.check(ink_fraction)").passed
+    cell("def ink_fractoin(b): return b", cell_id="answer")
+    assert "`ink_fractoin`" in cell("ml.check(ink_fraction)").explanation
+    cell("def ink_fraction(b): return b / 255", cell_id="answer")
+    assert cell("ml.check(ink_fraction)").passed
+
+
+def test_a_result_that_is_raised_gets_the_word_return():
+    assert "`return`" in check("ink_fraction(byte)", "raise byte / 255").explanation
+
+
+def test_large_results_say_where_they_differ():
+    body = "rows = x.reshape(len(x), -1).copy(); rows[:, 400:401] = 0; return rows"
+    assert dict(check("as_rows(x)", body).evidence)["difference"].endswith("[0, 400]: 0 for 400")
+
+
+def test_marks_and_changes_are_highlighted_in_the_page_and_stay_text():
+    rows, change = (("line 2", "a < b\n  ^"),), Hint("The change", code="- a < b\n+ a <= b")
+    page = Result("f", "wrong", "", rows, hints=(change,))._repr_html_()
+    assert re.findall("<u>(.*?)</u>", page) == ["&lt;", "="]
+    assert "^" not in page

@@ -9,12 +9,12 @@ H = 1e-5
 
 @answers.right("numeric_slope")
 def _(f, x):
-    return (f(x + 1e-6) - f(x)) / 1e-6
+    return np.mean([(f(x + h) - f(x)) / h for h in (1e-6, -1e-6)])
 
 
 @answers.right("numeric_slope")
 def _(f, x):
-    left, right = x - 0.001, x + 0.001
+    left, right = x - 0.0001, x + 0.0001
     return (f(right) - f(left)) / (right - left)
 
 

@@ -14,7 +14,7 @@ def balance(image):
 
 
 def move(image, down, right):
-    result = np.zeros(image.shape)
+    result = np.zeros_like(image)
     for (row, column), ink in np.ndenumerate(image):
         if 0 <= row + down < image.shape[0] and 0 <= column + right < image.shape[1]:
             result[row + down, column + right] = ink
@@ -88,7 +88,7 @@ def _(image):
 @answers.right("shift_image")
 def _(image, down, right):
     height, width = image.shape
-    return np.eye(height, k=-down) @ image @ np.eye(width, k=right)
+    return (np.eye(height, k=-down) @ image @ np.eye(width, k=right)).astype(image.dtype)
 
 
 @answers.right("shift_image")
@@ -162,7 +162,7 @@ def _(image):
 
 
 def slide(image, down, right):
-    return np.roll(image, (down, right), (0, 1))  # Quick, and the checker's dots reach no edge.
+    return np.roll(np.pad(image, 3), (down, right), (0, 1))[3:-3, 3:-3]
 
 
 @answers.right("random_shifts")

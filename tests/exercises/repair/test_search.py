@@ -8,6 +8,7 @@ from mnistlab.exercises import Probe, exercise
 from mnistlab.exercises.definition import Recorded
 from mnistlab.exercises.diagnosis import causes
 from mnistlab.exercises.repair.edits import SLIPS, Change, Edit
+from mnistlab.exercises.trials import known_mistakes, versions
 from tools.kernel import answer_from, run_cell
 
 
@@ -15,6 +16,9 @@ from tools.kernel import answer_from, run_cell
 def _time_enough(monkeypatch):
     """What is found must not depend on how fast this computer is."""
     monkeypatch.setattr(causes, "SEARCH_SECONDS", 60)
+    # The rules are on trial here, and a misreading would give some of these slips another name.
+    monkeypatch.setattr(versions, "_misreadings", lambda lesson: {})
+    monkeypatch.setattr(known_mistakes, "general_forms", lambda exercise: [])
 
 
 def check(signature, *body):
@@ -124,7 +128,7 @@ def test_a_known_mistake_keeps_its_name_and_gains_a_place():
 def test_the_repair_keeps_the_learners_own_text():
     body = ["total = 0  # So far.", "for n in range(4):", "    total = total*256 + data[at+n]"]
     result = check("read_uint32(data, at)", *body, "    return total")
-    assert result.mistake == "a line in the wrong block"
+    assert result.mistake == "return inside the loop"
     assert result.repair.splitlines()[1:] == [f"    {line}" for line in [*body, "return total"]]
     assert dict(result.evidence)["line 5"] == "return total\n^^^^^^^^^^^^"
 

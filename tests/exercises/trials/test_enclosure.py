@@ -38,6 +38,8 @@ def test_ordinary_code_gives_its_ordinary_result():
         "items = [1]\nitems.extend(enumerate(items))",
         "import itertools\nreturn list(itertools.count())",
         "return sum(range(10**12))",
+        "items = [[1]]\nitems.append(items)\nitems.append(items)\nreturn np.array(items)",
+        "items = [1]\nfor _ in range(60): items = [items, items]\nreturn np.array(items)",
         "return 10**10**10",
         "n = 3\nwhile True: n *= n",
         "return [0] * 10**9",

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 import warnings
 
 import numpy as np
@@ -11,6 +12,7 @@ import mnistlab as ml
 from mnistlab.exercises import Probe, definition, exercise, mistake
 from mnistlab.exercises.diagnosis import causes
 from mnistlab.exercises.trials import time_limit
+from tools.kernel import run_cell
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +47,11 @@ def endless(table):
             table = table + 1
         except Exception:
             pass
+
+
+def dozing(table):
+    while True:
+        time.sleep(0.01)
 
 
 def unwritten(table):
@@ -122,11 +129,27 @@ def test_work_done_in_place_is_compared_without_an_observer():
     assert ml.check(lambda items: None, "put_in_order").outcome == "wrong"
 
 
-def test_an_answer_that_only_waits_is_abandoned(monkeypatch):
+@pytest.mark.parametrize("answer", [lambda table: time.sleep(1000), dozing])
+def test_an_answer_that_only_waits_is_stopped(answer, monkeypatch):
     monkeypatch.setattr(time_limit, "CLOCK_SECONDS", 0.2)
-    release = threading.Event()
-    assert check(lambda table: release.wait()).outcome == "never finished"
-    release.set()
+    assert check(answer).outcome == "never finished"
+
+
+def test_an_answer_cannot_wait_for_the_keyboard():
+    assert "Nobody can type" in check(lambda table: input()).message
+
+
+def test_no_thread_is_started_and_a_debugger_gets_its_place_back(monkeypatch):
+    monkeypatch.setattr(threading.Thread, "start", None)
+    before = sys.gettrace(), time.sleep, input
+    assert check(endless).outcome == "never finished"
+    assert (sys.gettrace(), time.sleep, input) == before
+
+
+def test_an_answer_typed_just_like_the_reference_is_not_taken_for_it():
+    source = "def tripled(n):\n    return 3 * n"
+    exercise("99_extra", [Probe(2)], ["Think."])(run_cell(source, {})["tripled"])
+    assert ml.check(run_cell(source, {})["tripled"]).passed
 
 
 def test_borrowing_earns_nothing(reference, capsys):
@@ -139,8 +162,6 @@ def test_borrowing_earns_nothing(reference, capsys):
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
-        (lambda table: 2 * table.T, "transposed"),
-        (lambda table: -2 * table, "negated"),
         (lambda table: 2 * table / len(table), "divided by 3, the number of rows"),
         (lambda table: table[0], "shape (2,), where (3, 2)"),
         (lambda table: 2 / table, "not finite"),
@@ -153,6 +174,11 @@ def test_an_unknown_mistake_gets_evidence_and_no_name(answer, words):
     assert words in " ".join(result.message.split())
     assert "shape (3, 2)" in dict(result.evidence)["table"]
     assert {"expected", "yours"} <= dict(result.evidence).keys()
+
+
+def test_a_right_result_in_another_form_is_named_for_any_exercise():
+    assert check(lambda table: 2 * table.T).mistake == "transposed"
+    assert check(lambda table: -(table**2)).heading.endswith("(squared; the wrong sign)")
 
 
 def test_an_error_that_is_returned_and_not_raised():

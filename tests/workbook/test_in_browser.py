@@ -209,12 +209,11 @@ def test_shutting_down_leaves_a_lesson_that_was_only_read_as_it_was(browser, tmp
     copies.install(tmp_path / "lessons")
     first = answer(tmp_path / "lessons", "ink_fraction")
     with sitting(browser, tmp_path, "wide", "0") as page:
-        page.evaluate(f"{PANEL}.context.save()")  # As an earlier sitting has.
-        page.evaluate(
-            "void jupyterapp.commands.execute('docmanager:open', {path: '01_bytes.ipynb'})"
-        )
-        page.wait_for_function(f"{PANEL}.context.path === '01_bytes.ipynb'")
+        page.keyboard.press("ControlOrMeta+s")  # As an earlier sitting has.
+        page.locator(".jp-DirListing-item", has_text="01_bytes").dblclick()
+        page.wait_for_function(f"{PANEL}?.context?.path === '01_bytes.ipynb'")
         wait_until_idle(page)
+        page.wait_for_timeout(3000)  # Time for an autosave.
         saved_at = first.stat().st_mtime
         menu(page, "File", "Shut Down")
         page.get_by_role("button", name="Shut Down").click()

@@ -32,10 +32,11 @@ class Causes:
         self.exercise = exercise = catalogue.exercise
         self.wrong = failing(exercise, trials, catalogue.expected)
         self.known = Recognition([])
-        if self.wrong:
-            self.known = catalogue.identify(trials, partial(run_answer, function=answer))
-        if self.wrong and not self.known.matches and not trials[-1].unfinished:
-            self.known = self._another_convention()
+        with suppress(*FORGIVEN):
+            if self.wrong:
+                self.known = catalogue.identify(trials, partial(run_answer, function=answer))
+            if self.wrong and not self.known.matches and not trials[-1].unfinished:
+                self.known = self._another_convention()
         self.undone: Places = []
         self.seen: Places = []
         self.repair: Repair | None = None

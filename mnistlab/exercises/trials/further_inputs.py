@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from mnistlab.exercises.definition import Exercise, Probe
+from mnistlab.exercises.definition import Exercise, Function, Probe
 from mnistlab.exercises.trials.comparison import is_finite
 from mnistlab.exercises.trials.sizes import size_of
-from mnistlab.exercises.trials.trial import Trial, arrays_in, run_trusted
+from mnistlab.exercises.trials.trial import Trial, arrays_in, run_answer, run_trusted
 
 _ROUNDS = 6
 
@@ -37,12 +37,17 @@ def further_trials(exercise: Exercise) -> list[tuple[Probe, Trial]]:
         elif turn % 2:
             arguments = [_grown(value, turn // 2 + 1, generator) for value in arguments]
         probes.append(Probe(*arguments, edge=probe.edge))
-    trials = run_trusted(replace(exercise, probes=probes), exercise.reference)
+    trials = run_further(replace(exercise, probes=probes), exercise.reference)
     return [
         (probe, trial)
-        for probe, trial in zip(probes, trials, strict=True)
+        for probe, trial in zip(probes, trials, strict=False)
         if trial.has_result and is_finite(trial.value)
     ]
+
+
+def run_further(exercise: Exercise, function: Function) -> list[Trial]:
+    """Run an author's function on inputs that they never foresaw, where it may not end."""
+    return (run_trusted if exercise.is_built_in else run_answer)(exercise, function)
 
 
 def _in_range(value: Any, seen: tuple[Any, ...], generator: np.random.Generator) -> Any:

@@ -10,7 +10,7 @@ from mnistlab.exercises.definition import Exercise, Function, Probe
 from mnistlab.exercises.trials.assumptions import assumed
 from mnistlab.exercises.trials.comparison import is_finite, parts_of, same
 from mnistlab.exercises.trials.conventions import general_forms
-from mnistlab.exercises.trials.further_inputs import further_trials
+from mnistlab.exercises.trials.further_inputs import further_trials, run_further
 from mnistlab.exercises.trials.time_limit import processor_time
 from mnistlab.exercises.trials.trial import Trial, attempt, failing, is_right, quietly, run_trusted
 from mnistlab.exercises.trials.versions import Form, Versions
@@ -276,7 +276,8 @@ class _Combining:
         return count
 
     def _differs_further(self, version: Function) -> bool:
-        pairs = zip(self.on_further, run_trusted(self.further, version), strict=False)
+        theirs = run_further(self.further, version) if self.on_further else []
+        pairs = zip(self.on_further, theirs, strict=False)
         alike = [self.catalogue.alike(*it) for it in pairs if it[0].has_result and it[1].has_result]
         return alike.count(False) > len(alike) / 4  # A few may differ only in how a tie falls.
 

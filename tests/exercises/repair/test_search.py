@@ -231,3 +231,8 @@ def test_grading_shows_neither_hints_nor_the_repair(monkeypatch):
 def test_a_term_that_would_only_cancel_the_mistake_is_not_said_to_be_missing():
     body = "push = np.sign(g) * size", "push = np.clip(push, 0, 1)", "return x + push"
     assert check("adversarial_step(x, g, size)", *body).mistake is None
+
+
+def test_a_reference_that_never_ends_on_a_further_input_does_not_hang_the_check():
+    check = declare("def odd(n):\n    while n % 2 == 0: pass\n    return n", (1,), (99,))
+    assert check("def odd(n): return n + 1").outcome == "wrong"

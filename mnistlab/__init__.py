@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from mnistlab import plots, widgets
     from mnistlab.exercises import check, checked, hint, or_reference, show_source, solution
     from mnistlab.handwriting.prepare import prepare_digit, prepare_digits
+    from mnistlab.questions import ask, review
     from mnistlab.workbook.answers import recall
     from mnistlab.workbook.progress import progress
 
@@ -40,6 +41,7 @@ __all__ = [
     "History",
     "MnistlabError",
     "Splits",
+    "ask",
     "check",
     "check_gradients",
     "checked",
@@ -58,6 +60,7 @@ __all__ = [
     "read_header",
     "read_idx",
     "recall",
+    "review",
     "show_source",
     "solution",
     "train",
@@ -72,6 +75,7 @@ _HOMES = {
     "prepare_digits": "handwriting.prepare",
     "progress": "workbook.progress",
     "recall": "workbook.answers",
+    **dict.fromkeys(["ask", "review"], "questions"),
     **dict.fromkeys(["check", "checked", "or_reference"], "exercises"),
     **dict.fromkeys(["hint", "show_source", "solution"], "exercises"),
 }

@@ -18,7 +18,7 @@ LEVELS = [
     ["training"],
     ["_folders", "sources", "handwriting", "plots"],
     ["exercises"],
-    ["widgets", "workbook"],
+    ["widgets", "questions", "workbook", "keepsakes"],
     ["classroom"],
     ["cli", "__main__"],
 ]

@@ -7,7 +7,7 @@ import pytest
 from nbclient import NotebookClient
 
 from mnistlab.classroom.course.folder import source_copy
-from mnistlab.exercises.definition import all_exercises
+from mnistlab.exercises.definition import names_in
 from mnistlab.exercises.ipynb.cells import is_written
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.exercises.result import RECORD_TYPE
@@ -24,10 +24,6 @@ def code_cells(notebook):
 
 def worked(lesson):
     return nbformat.read(lessons()[lesson], as_version=4)
-
-
-def exercises_of(lesson):
-    return [name for name, exercise in all_exercises().items() if exercise.lesson == lesson]
 
 
 def outcomes(notebook):
@@ -62,11 +58,11 @@ def test_it_is_small_and_holds_no_local_path(lesson):
 def test_each_exercise_has_its_answer_and_one_cell_that_checks_it(lesson):
     notebook = worked(lesson)
     roles = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in notebook.cells]
-    for name in exercises_of(lesson):
+    for name in names_in(lesson):
         position = roles.index(name) + 1
         assert roles[position] == f"{name}-check"
         assert notebook.cells[position].source == f"{name} = ml.checked({name})"
-    assert outcomes(notebook) == dict.fromkeys(exercises_of(lesson), "passed")
+    assert outcomes(notebook) == dict.fromkeys(names_in(lesson), "passed")
 
 
 @each_lesson
@@ -83,7 +79,7 @@ def test_a_student_copy_holds_no_solution_or_output(lesson):
     text = "\n".join(cell.source for cell in copy.cells)
     assert "SOLUTION" not in text
     assert "worked copy only" not in text
-    assert text.count("# YOUR CODE HERE") == len(exercises_of(lesson))
+    assert text.count("# YOUR CODE HERE") == len(names_in(lesson))
     assert "YOUR ANSWER HERE" in text
     assert not any(cell.outputs for cell in code_cells(copy))
 
@@ -117,12 +113,12 @@ def test_an_untouched_student_copy_runs_to_the_end(lesson, tmp_path):
 
 
 def assert_ran_untouched(notebook, lesson):
-    assert outcomes(notebook) == dict.fromkeys(exercises_of(lesson), "not attempted")
+    assert outcomes(notebook) == dict.fromkeys(names_in(lesson), "not attempted")
     streams = [o for cell in code_cells(notebook) for o in cell.outputs if "text" in o]
     assert [output.text for output in streams if output.name == "stderr"] == []
     shown = str([cell.outputs for cell in code_cells(notebook)])
     assert "<Axes" not in shown
     for forms in (o.get("data", {}) for cell in code_cells(notebook) for o in cell.outputs):
         assert "image/png" in forms or "application/vnd.jupyter.widget-view+json" not in forms
-    for name in exercises_of(lesson):
+    for name in names_in(lesson):
         assert f"Borrowing the reference {name} " in shown

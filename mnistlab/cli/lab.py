@@ -94,7 +94,7 @@ def _write_for_colab(folder: Path, origin: "Origin") -> None:
 def _names_a_lesson(argument: str) -> bool:
     """Whether this is a lesson's number or name. A folder that exists is a folder all the same."""
     is_number = re.fullmatch(r"\d\d?[a-z]?", argument)
-    is_name = argument.removesuffix(".ipynb") in lessons()
+    is_name = argument.removesuffix(".ipynb") in [*lessons(), "afternoon"]
     return bool(is_number or is_name) and not Path(argument).is_dir()
 
 

@@ -37,7 +37,7 @@ def progress(folder: str | None, as_json: bool) -> None:
     facts = {
         "folder": str(path),
         "passed": standing.count(PASSED),
-        "total": len(standing.steps),
+        "total": standing.count(),
         "next": step.name if step else None,
         "next_lesson": step.lesson if step else None,
         "lessons": lessons,

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from mnistlab.errors import SettingError
 from mnistlab.exercises import lessons
+from mnistlab.exercises.lessons import AFTERNOON, IN_THE_AFTERNOON
 
 Function = Callable[..., Any]
 Decorated = TypeVar("Decorated", bound=Function)
@@ -87,6 +88,12 @@ class Exercise:
     unaided: bool
     new_array: bool
     mistakes: list[Mistake] = field(default_factory=list)
+
+    @property
+    def notebooks(self) -> list[str]:
+        """The lessons in which it can be answered: its own, and perhaps the afternoon."""
+        is_shared = self.name in IN_THE_AFTERNOON and self.lesson != AFTERNOON
+        return [self.lesson, AFTERNOON] if is_shared else [self.lesson]
 
     @property
     def is_built_in(self) -> bool:
@@ -197,6 +204,12 @@ def all_exercises() -> dict[str, Exercise]:
     """Every exercise by name, in the order of the course."""
     _import_lessons()
     return dict(sorted(_exercises.items(), key=lambda item: item[1].lesson))
+
+
+def names_in(lesson: str) -> list[str]:
+    """The exercises of one lesson, in its order."""
+    own = [name for name, it in all_exercises().items() if it.lesson == lesson]
+    return [*dict.fromkeys([*IN_THE_AFTERNOON, *own])] if lesson == AFTERNOON else own
 
 
 @cache

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from mnistlab.errors import SettingError
-from mnistlab.exercises.definition import Exercise, Function, all_exercises, find
+from mnistlab.exercises.definition import Exercise, Function, find, names_in
 from mnistlab.exercises.result import Hint, Note, Result
 from mnistlab.exercises.verdict.hints import hints_for, worked_solution
 from mnistlab.exercises.verdict.judge import judge, passes
@@ -31,7 +31,7 @@ def check(function: Function, name: str = "") -> Result:
         raise SettingError(f"Pass the function itself, without quotes: check({exercise.name}).")
     latest.pop(exercise.name, None)  # So that the last one checked is last in the dictionary.
     result = latest[exercise.name] = judge(exercise, function)
-    names = names_in(exercise.lesson)
+    names = names_in(lesson_in_use())
     passed = sum(bool(latest.get(other)) for other in names)
     result = replace(result, footer=f"{passed} of {len(names)} passed in this lesson.")
     _hints[exercise.name] = hints = hints_for(exercise, function, result.repair)
@@ -126,8 +126,10 @@ def show_source(subject: Any) -> Note:
         raise SettingError(f"No Python source can be found for {subject!r}.") from None
 
 
-def names_in(lesson: str) -> list[str]:
-    return [name for name, other in all_exercises().items() if other.lesson.startswith(lesson)]
+def lesson_in_use() -> str:
+    """Of the lessons that hold the exercise last checked, the one with the most checked, or ""."""
+    notebooks = find(next(reversed(latest))).notebooks if latest else [""]
+    return max(notebooks, key=lambda lesson: len(latest.keys() & names_in(lesson)))
 
 
 def _code(source: str, language: str = "python") -> Note:

@@ -62,16 +62,24 @@ class Widget(anywidget.AnyWidget):
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict] | None:
         bundle = super()._repr_mimebundle_(**options)
         if bundle:
-            still = bundle[0]["image/png"] = self._still()
+            forms, still = self._still_forms()
+            bundle[0].update(forms)
             if in_an_editor():
-                # An editor that knows of widgets never falls back on the picture in the bundle,
-                # even if it fails to draw one. So the picture is also an output of its own.
-                page = Template(_read(_FOLDER / "static" / "stand_by.html"))
-                text = page.substitute(
-                    name=repr(self), still=b64encode(still).decode(), run_above=run_above()
-                )
-                self._stand_bys.append(display({"text/html": text}, raw=True, display_id=True))
+                # An editor that knows of widgets never falls back on the still in the bundle,
+                # even if it fails to draw one. So the still is also an output of its own.
+                page = Template(_read(_FOLDER / "static" / "stand_by.html")).substitute(still=still)
+                self._stand_bys.append(display({"text/html": page}, raw=True, display_id=True))
         return bundle
+
+    def _still_forms(self) -> tuple[dict[str, Any], str]:
+        """What stands in for the widget: as forms of its own output, and as HTML beside that."""
+        picture = self._still()
+        return {"image/png": picture}, (
+            "<p>This widget is not running, so here is a still picture. To start it, select this "
+            f"cell, choose {run_above()}, and then run this cell again. If it never appears, go on "
+            f'without it.</p><img src="data:image/png;base64,{b64encode(picture).decode()}" '
+            f'alt="A still picture of the {self!r}">'
+        )
 
     def _on_drawn(self) -> None:
         while self._stand_bys:

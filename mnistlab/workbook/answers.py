@@ -25,7 +25,7 @@ def recall(name: str) -> Function:
         print(f"Going on with your {exercise.name}, from {notebook.name}.")
     elif exercise.is_private:
         print(f"Your {exercise.name} does not pass in {exercise.lesson}, and none can be borrowed.")
-    elif any(it.has_begun(exercise.name) for it in copies_of(folder, exercise.lesson)):
+    elif any(it.has_begun(exercise.name) for it in _copies_with(exercise, folder)):
         print(
             f"Borrowing the reference {exercise.name} until yours passes in {exercise.lesson}, is "
             "saved, and reads none of that lesson's data."
@@ -35,9 +35,13 @@ def recall(name: str) -> Function:
     return function
 
 
+def _copies_with(exercise: Exercise, folder: Path) -> list[SavedNotebook]:
+    return [notebook for lesson in exercise.notebooks for notebook in copies_of(folder, lesson)]
+
+
 def _saved_answer(exercise: Exercise, folder: Path) -> tuple[Function, Path | None]:
     """The learner's passing answer and the notebook that holds it, or else the reference."""
-    for notebook in copies_of(folder, exercise.lesson):
+    for notebook in _copies_with(exercise, folder):
         if answer := passing_answer(exercise, notebook):
             return answer, notebook.path
     return exercise.reference, None
@@ -53,10 +57,10 @@ def passing_answer(exercise: Exercise, notebook: SavedNotebook) -> Function | No
     # What it builds on stands as it did in that lesson: the learner's own if that passes.
     reads = {name for it in statements for name in it.names.ever_read} - {exercise.name}
     for other in (other for other in all_exercises().values() if other.name in reads):
-        own = namespace.get(other.name)
+        own, is_beside = namespace.get(other.name), {*other.notebooks} & {*exercise.notebooks}
         if other.lesson < exercise.lesson and own is None:
             namespace[other.name] = _saved_answer(other, notebook.path.parent)[0]
-        elif other.lesson == exercise.lesson and not (callable(own) and passes(other, own)):
+        elif is_beside and not (callable(own) and passes(other, own)):
             namespace[other.name] = other.reference
     return answer if passes(exercise, answer) else None
 

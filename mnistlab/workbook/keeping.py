@@ -35,7 +35,7 @@ class _Sitting:
     def after_cell(self, result: Any) -> None:
         source = getattr(result.info, "raw_cell", None) or ""
         self.statements += statements_of(source)
-        exercises = {name for name, it in all_exercises().items() if it.lesson == self.lesson}
+        exercises = {name for name, it in all_exercises().items() if self.lesson in it.notebooks}
         for name in sorted(names_in(source).sets & exercises):
             try:
                 if answer := self._answer(name):

@@ -4,7 +4,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mnistlab.exercises import learner
-from mnistlab.exercises.definition import find
 from mnistlab.exercises.ipynb.editors import in_colab
 from mnistlab.exercises.ipynb.worked import match_lesson
 from mnistlab.exercises.result import Note
@@ -23,7 +22,7 @@ def progress(lesson: str | int = "") -> Note:
     if lesson != "":
         lesson = match_lesson(str(lesson), list(standing.copies))
     else:
-        lesson = find(next(reversed(here))).lesson if here else standing.latest_lesson()
+        lesson = learner.lesson_in_use() or standing.latest_lesson()
 
     steps = standing.steps_in(lesson)
     heading = f"**{standing.count(PASSED, lesson)} of {len(steps)} exercises passed** in {lesson}."
@@ -36,7 +35,7 @@ def progress(lesson: str | int = "") -> Note:
 
 def summary(standing: Standing) -> str:
     """The whole course in a sentence."""
-    return f"{standing.count(PASSED)} of {len(standing.steps)} exercises passed."
+    return f"{standing.count(PASSED)} of {standing.count()} exercises passed."
 
 
 def remarks(standing: Standing) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from mnistlab.exercises.definition import all_exercises
+from mnistlab.exercises.definition import all_exercises, names_in
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.saved import SavedNotebook, copies_of, paths_of
 from mnistlab.workbook.verdicts import Attempt, verdicts
@@ -55,7 +55,8 @@ class Standing:
         attempts = [
             Attempt(exercise, notebook)
             for exercise in exercises
-            for notebook in copies[exercise.lesson]
+            for lesson in exercise.notebooks
+            for notebook in copies[lesson]
             if notebook.has_begun(exercise.name)
         ]
         states: dict[str, str] = {}
@@ -67,8 +68,9 @@ class Standing:
                 states[name] = NOT_AS_SAVED if states.get(name) == NOT_PASSED else PASSED
 
         steps = [
-            ExerciseState(exercise.lesson, exercise.name, states.get(exercise.name, NOT_BEGUN))
-            for exercise in exercises
+            ExerciseState(lesson, name, states.get(name, NOT_BEGUN))
+            for lesson in names
+            for name in names_in(lesson)
         ]
         return cls(steps, copies, unreadable)
 
@@ -76,10 +78,10 @@ class Standing:
         """A lesson's exercises."""
         return [step for step in self.steps if step.lesson == lesson]
 
-    def count(self, state: str, lesson: str = "") -> int:
-        """How many exercises stand so, in one lesson or in all."""
+    def count(self, state: str = "", lesson: str = "") -> int:
+        """How many exercises there are, or stand so. One that two lessons share counts once."""
         steps = self.steps_in(lesson) if lesson else self.steps
-        return sum(step.state == state for step in steps)
+        return len({step.name for step in steps if state in ("", step.state)})
 
     def latest_lesson(self) -> str:
         """The lesson that was last worked in, or else the first."""

@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from mnistlab._files import write_text
 from mnistlab._folders import store, unused_name
 from mnistlab.errors import MnistlabError
+from mnistlab.exercises.definition import all_exercises
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer
 from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
@@ -78,9 +79,14 @@ def _moved_to(
         name: answered[name]
         for name in (grade_id(cell) for cell in blank.cells if is_answer(cell))
         if name in answered
-        and answered[name].lesson != notebook.lesson
+        and answered[name].lesson not in _homes_of(name, notebook)
         and not notebook.has_begun(name)
     }
+
+
+def _homes_of(name: str, notebook: SavedNotebook) -> list[str]:
+    exercise = all_exercises().get(name)  # A written question is none.
+    return exercise.notebooks if exercise else [notebook.lesson]
 
 
 def _is_ours(path: Path, lesson: str) -> bool:

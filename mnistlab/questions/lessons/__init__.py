@@ -1,0 +1,1 @@
+"""The course's questions, in a module for each notebook."""

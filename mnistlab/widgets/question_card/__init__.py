@@ -1,0 +1,1 @@
+"""A question, and a place to answer it."""

@@ -75,10 +75,10 @@ def test_an_answer_that_crashes_or_writes_harms_nothing(folder):
     assert (folder / "notes").read_text() == "mine"
 
 
-@pytest.mark.parametrize("mishap", ["os._exit(9)", "time.sleep(7)"])
+@pytest.mark.parametrize("mishap", ["os._exit(9)", "threading.Event().wait(7)"])
 def test_a_stall_or_a_crash_of_the_judge_is_not_kept(mishap, folder, monkeypatch):
     unlucky = f"def ink_fraction(b):\n    if 'UNLUCKY' in os.environ: {mishap}\n    return b / 255"
-    answer(folder, "ink_fraction", f"import os, time\n{unlucky}")
+    answer(folder, "ink_fraction", f"import os, threading\n{unlucky}")
     with monkeypatch.context() as patch:
         patch.setenv("UNLUCKY", "")
         assert report()["passed"] == 0
@@ -86,7 +86,9 @@ def test_a_stall_or_a_crash_of_the_judge_is_not_kept(mishap, folder, monkeypatch
 
 
 def test_an_answer_that_there_is_no_time_for_is_not_called_wrong(folder):
-    answer(folder, "ink_fraction", "def ink_fraction(byte): return 9**9**9")
+    answer(
+        folder, "ink_fraction", "import threading\ndef ink_fraction(b): threading.Event().wait()"
+    )
     assert Standing.of(folder, seconds=0.5).steps[0].state == NOT_JUDGED
     assert not (folder / verdicts.KEPT).exists()
 

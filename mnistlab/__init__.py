@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from mnistlab import plots, widgets
     from mnistlab.exercises import check, checked, hint, or_reference, show_source, solution
     from mnistlab.handwriting.prepare import prepare_digit, prepare_digits
+    from mnistlab.keepsakes import save_code, save_page
     from mnistlab.questions import ask, review
     from mnistlab.workbook.answers import recall
     from mnistlab.workbook.progress import progress
@@ -61,6 +62,8 @@ __all__ = [
     "read_idx",
     "recall",
     "review",
+    "save_code",
+    "save_page",
     "show_source",
     "solution",
     "train",
@@ -76,6 +79,7 @@ _HOMES = {
     "progress": "workbook.progress",
     "recall": "workbook.answers",
     **dict.fromkeys(["ask", "review"], "questions"),
+    **dict.fromkeys(["save_code", "save_page"], "keepsakes"),
     **dict.fromkeys(["check", "checked", "or_reference"], "exercises"),
     **dict.fromkeys(["hint", "show_source", "solution"], "exercises"),
 }

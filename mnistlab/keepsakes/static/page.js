@@ -61,12 +61,12 @@ function showLayers(pixels, { hidden, probabilities }) {
 }
 
 /** No network is ever quite certain, so this never says 100%. */
-const percent = (share) => (share > 0.99 ? "over 99%" : `${Math.round(100 * share)}%`);
+const sureness = (share) => (share > 0.99 ? "over 99%" : `${Math.round(100 * share)}%`);
 
 function showAnswer(probabilities, isBlank) {
   const order = highestFirst(probabilities);
   byId("answer").textContent = isBlank ? "?" : stored.names[order[0]];
-  byId("sureness").textContent = isBlank ? "" : `${percent(probabilities[order[0]])} sure`;
+  byId("sureness").textContent = isBlank ? "" : `${sureness(probabilities[order[0]])} sure`;
   const bars = order.slice(0, MOST_BARS).sort((a, b) => a - b).map((label) => {
     const share = isBlank ? 0 : probabilities[label];
     return html(

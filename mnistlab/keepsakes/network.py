@@ -13,6 +13,7 @@ from mnistlab.nn import MLP
 Pair = tuple[np.ndarray, np.ndarray]
 
 _INPUTS = 28 * 28
+_LARGEST = 1e6  # No weight gets so large unless training has blown up.
 _MOST_PARAMETERS = 2_000_000  # The page is then 11 MB, which is about what an email can carry.
 
 
@@ -48,7 +49,7 @@ def _as_pairs(layers: Any) -> list[Pair]:
     if not isinstance(layers, list | tuple) or not layers:
         raise SettingError(
             "A page is made from an MLP, or from a list with a (weights, bias) pair for each "
-            f"layer, not from {'an empty list' if layers == [] else type(layers).__name__}."
+            f"layer, not from {'an empty list' if type(layers) is list else type(layers).__name__}."
         )
     pairs = []
     for number, layer in enumerate(layers, start=1):
@@ -77,10 +78,10 @@ def _checked(layers: list[Pair]) -> list[Pair]:
             )
         if len(weights) != inputs:
             raise DataError(f"Layer {number} takes {len(weights)} inputs, but {source}.")
-        if not all((np.abs(part) <= np.finfo(np.float32).max).all() for part in (weights, bias)):
+        if not all((np.abs(part) <= _LARGEST).all() for part in (weights, bias)):
             raise DataError(
-                f"Layer {number} holds NaN or infinity, so its training blew up. Train it again "
-                "with a lower learning rate."
+                f"Layer {number} holds NaN or huge numbers, so its training blew up. Train it "
+                "again with a lower learning rate."
             )
         inputs, source = len(bias), f"layer {number} gives {len(bias)}"
     if (count := sum(weights.size + bias.size for weights, bias in layers)) > _MOST_PARAMETERS:

@@ -1,7 +1,7 @@
 """The text of a learner's passing answers, from this kernel or from their saved notebooks."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -9,15 +9,18 @@ from pathlib import Path
 from IPython.core.getipython import get_ipython
 
 from mnistlab.exercises import learner
-from mnistlab.exercises.definition import Exercise, all_exercises, find, names_in
+from mnistlab.exercises.definition import all_exercises, find, names_in
 from mnistlab.exercises.ipynb.needs import Statement, needed_for, statements_of
 from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
+from mnistlab.exercises.verdict.hints import worked_solution
 from mnistlab.workbook.answers import passing_answer
 from mnistlab.workbook.saved import copies_of
 from mnistlab.workbook.shelter import sheltered
 
 _PROMPT = re.compile(r"^ *# YOUR CODE HERE\n", re.MULTILINE)
+# A project takes a minute to judge, so no text is judged twice.
+_passes: dict["Answer", bool] = {}
 
 
 @dataclass(frozen=True)
@@ -45,16 +48,32 @@ class Answer:
 
     def is_supplied(self, statement: Statement) -> bool:
         """Whether the lesson came with this statement in it."""
-        return any(statement.source in _supplied_by(it) for it in find(self.name).notebooks)
+        notebooks = [] if self.name in statement.names.sets else find(self.name).notebooks
+        return any(statement.source in _supplied_by(lesson) for lesson in notebooks)
+
+
+def reference_answer(name: str) -> Answer:
+    """What is borrowed in place of an answer."""
+    return Answer(name, tuple(statements_of(worked_solution(find(name)))))
 
 
 def own_answer(name: str) -> Answer | None:
     """The answer that passed in this kernel, or else one that passes as it was saved."""
-    exercise = find(name)
-    here = _as_last_checked(name)
-    if here and learner.latest[name].passed:
-        return here
-    return next(_saved_answers(exercise, failed=here), None)
+    if here := _as_last_checked(name):
+        _passes[here] = learner.latest[name].passed
+        if _passes[here]:
+            return here
+    exercise, folder = find(name), Path.cwd()
+    for notebook in (it for lesson in exercise.notebooks for it in copies_of(folder, lesson)):
+        cells = (cell.source for cell in notebook.cells if cell.kind == "code")
+        exercises = names_in(notebook.lesson)
+        if notebook.has_begun(name) and (answer := _answer_among(cells, name, exercises)):
+            if answer not in _passes:
+                with sheltered(folder):
+                    _passes[answer] = passing_answer(exercise, notebook) is not None
+            if _passes[answer]:
+                return answer
+    return None
 
 
 def _as_last_checked(name: str) -> Answer | None:
@@ -67,24 +86,12 @@ def _as_last_checked(name: str) -> Answer | None:
     return _answer_among(cells[: checks[-1] + 1] if checks else cells, name, learner.latest.keys())
 
 
-def _saved_answers(exercise: Exercise, failed: Answer | None) -> Iterator[Answer]:
-    folder = Path.cwd()
-    for lesson in exercise.notebooks:
-        for notebook in copies_of(folder, lesson):
-            cells = (cell.source for cell in notebook.cells if cell.kind == "code")
-            answer = _answer_among(cells, exercise.name, names_in(lesson))
-            # A project takes a minute to judge, so what has just failed is not tried again.
-            if answer and answer != failed and notebook.has_begun(exercise.name):
-                with sheltered(folder):
-                    passes = passing_answer(exercise, notebook)
-                if passes:
-                    yield answer
-
-
 def _answer_among(cells: Iterable[str], name: str, exercises: Collection[str]) -> Answer | None:
+    """The answer that these cells hold. The solution in a worked lesson is not the learner's."""
     others = {*exercises} - {name}
     statements = [it for cell in cells for it in _commented(cell) if not it.names.sets & others]
-    answer = Answer(name, tuple(needed_for([name], _still_standing(statements))))
+    standing = _still_standing(needed_for([name], statements))
+    answer = Answer(name, tuple(needed_for([name], standing)))  # Less what only drafts needed.
     is_worked = any("### BEGIN SOLUTION" in it.source for it in answer.statements)
     return answer if name in answer.sets and not is_worked else None
 

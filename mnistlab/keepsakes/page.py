@@ -15,7 +15,7 @@ from mnistlab.data import Dataset, bundled
 from mnistlab.exercises import learner
 from mnistlab.exercises.definition import names_in
 from mnistlab.keepsakes.network import pairs_of, plain_network
-from mnistlab.keepsakes.own_work import own_answer
+from mnistlab.keepsakes.own_work import own_answer, reference_answer
 from mnistlab.keepsakes.program import called_by_the_program, usual_lesson
 from mnistlab.keepsakes.seal import destination, saved, write_sealed
 from mnistlab.nn import MLP
@@ -26,6 +26,8 @@ from mnistlab.widgets.base import _modules
 _STATIC = Path(__file__).parent / "static"
 _DIGITS = tuple("0123456789")
 _MOST_EXAMPLES = 10
+# A path in a comment or a constant would tell everyone the learner's user name.
+_HOME = r"(\b[A-Z]:)?[\\/]+(home|Users)[\\/]+[^\\/\s'\"]+"
 _TOKEN = re.compile(
     r"(?P<comment>#.*)"
     r"|(?P<string>\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''|\"(\\.|[^\"\n])*\"|'(\\.|[^'\n])*')"
@@ -62,8 +64,6 @@ def save_page(
     template = jinja2.Environment(loader=loader, autoescape=True).get_template("page.html")
     text = template.render(
         title=str(title) or "A neural network of my own",
-        is_digits=names == _DIGITS,
-        names=names,
         model=model,
         exam=exam,
         credit=bundled.CREDIT if on_mnist else "",
@@ -91,6 +91,7 @@ def _for_the_script(model: MLP, names: Sequence[str], exam: Evaluation | None) -
         examples = [{"name": names[label], "pixels": packed(row, "u1")} for label, row in pairs]
     return {
         "names": names,
+        "isDigits": names == _DIGITS,
         "activation": model.activation,
         "mean": packed(model.input_mean),
         "layers": [{"weights": packed(w), "bias": packed(b)} for w, b in pairs_of(model)],
@@ -99,21 +100,28 @@ def _for_the_script(model: MLP, names: Sequence[str], exam: Evaluation | None) -
 
 
 def _own_code() -> dict[str, str]:
-    """The learner's answers in this lesson, and the earlier ones of theirs that those call."""
-    lesson, texts, seen = usual_lesson(), dict[str, str](), set[str]()
+    """The learner's answers in this lesson, and the earlier ones of theirs that it builds on."""
+    lesson, texts = usual_lesson(), dict[str, str]()
+    tried, written = set[str](), set[str]()
 
     def add(names: Iterable[str]) -> None:
-        for name in (name for name in names if name not in seen):
-            seen.add(name)
-            if answer := own_answer(name):
-                add(answer.builds_on)
+        for name in (name for name in names if name not in tried):
+            tried.add(name)
+            answer = own_answer(name)
+            add((answer or reference_answer(name)).builds_on)
+            if answer:
                 own = [it.source for it in answer.statements if not answer.is_supplied(it)]
-                # A path in a comment or a constant would tell everyone their user name.
-                texts[name] = "\n\n".join(own).replace(str(Path.home() / "_")[:-1], "~/")
+                texts[name] = _without_home("\n\n".join(it for it in own if it not in written))
+                written.update(own)
 
-    add(name for name in names_in(lesson) if learner.latest.get(name))
+    add(name for name in names_in(lesson) if name in learner.latest)
     add(called_by_the_program(lesson))
     return texts
+
+
+def _without_home(text: str) -> str:
+    home = Path.home()
+    return re.sub(_HOME, "~", text.replace(str(home), "~") if len(home.parts) > 2 else text)
 
 
 def _coloured(source: str) -> list[tuple[str | None, str]]:

@@ -1,13 +1,11 @@
 """Gathering a learner's answers into one program, which needs only numpy and MNIST's files."""
 
-import ast
-import builtins
 import os
-import sys
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
 from mnistlab._files import PathLike
 from mnistlab._folders import store
@@ -19,17 +17,22 @@ from mnistlab.exercises.ipynb import code
 from mnistlab.exercises.ipynb.needs import Statement, statements_of
 from mnistlab.exercises.ipynb.worked import lessons, match_lesson
 from mnistlab.exercises.lessons import AFTERNOON
-from mnistlab.exercises.verdict.hints import worked_solution
-from mnistlab.keepsakes.own_work import Answer, own_answer
-from mnistlab.keepsakes.seal import destination, saved, write_sealed
+from mnistlab.keepsakes.own_work import Answer, own_answer, reference_answer
+from mnistlab.keepsakes.seal import destination, saved, shown, write_sealed
+from mnistlab.keepsakes.standalone import GIVEN, IMPORTS, MODULES, missing_for, without_stars
 from mnistlab.workbook.saved import copies_of
 
 _PROGRAMS = Path(__file__).parent / "programs"
 # Each is the end of a program: the lines that train and score with that lesson's exercises.
 ENDINGS = {path.stem: path for path in sorted(_PROGRAMS.glob("[0-9]*.txt"))}
 _DATA_FOLDER = "mnist-files"
-_MODULES = {"numpy", *sys.stdlib_module_names}
-_IMPORTS = ["import gzip", "import sys", "from pathlib import Path", "import numpy as np"]
+
+
+class _Part(NamedTuple):
+    """One exercise in a program."""
+
+    answer: Answer
+    why_borrowed: str = ""
 
 
 def save_code(path: PathLike, lesson: str | int = "") -> None:
@@ -39,8 +42,8 @@ def save_code(path: PathLike, lesson: str | int = "") -> None:
     it. `lesson` is "afternoon", 6, 9 or 11, if not the one that you are in.
     """
     path = destination(path, ".py")
-    if path.stem in {*_MODULES, "mnistlab"}:
-        raise SettingError(f"{path.name} would hide Python's own {path.stem}. Choose another name.")
+    if path.stem in {*MODULES, "mnistlab"}:
+        raise SettingError(f"{path.name} would hide the module {path.stem}. Choose another name.")
     lesson = match_lesson(str(lesson), list(lessons())) if lesson != "" else usual_lesson()
     if lesson not in ENDINGS:
         raise SettingError(
@@ -51,7 +54,7 @@ def save_code(path: PathLike, lesson: str | int = "") -> None:
     for file in bundled.FOLDER.iterdir():
         if not os.path.lexists(copy := path.parent / _DATA_FOLDER / file.name):
             store(copy, file.read_bytes())
-    print(f"{saved(target, path)} To run it, with {_DATA_FOLDER} beside it: python {target.name}")
+    print(f"{saved(target, path)} Run it in a terminal with: python {shown(target)}")
 
 
 def usual_lesson() -> str:
@@ -75,13 +78,44 @@ def called_by_the_program(lesson: str) -> list[str]:
 def _program(lesson: str) -> str:
     parts = _gather(called_by_the_program(lesson), {})
     ending = ENDINGS[lesson].read_text("utf-8").strip()
-    frame = Template((_PROGRAMS / "frame.txt").read_text("utf-8"))
+    reserved = [*parts, *code.names_in(ending).sets, "mnist_bytes"]
+    return Template((_PROGRAMS / "frame.txt").read_text("utf-8")).substitute(
+        lesson=lesson,
+        own=sum(not part.why_borrowed for part in parts.values()),
+        total=len(parts),
+        folder=_DATA_FOLDER,
+        imports="\n".join(IMPORTS),
+        answers="\n\n\n".join(_sections(parts.values(), reserved)),
+        ending=ending,
+    )
 
-    # What each global name stands for so far. Two notebooks may each have their own `helper`.
-    taken = dict.fromkeys([*dir(builtins), *parts, *code.names_in(ending).sets, "mnist_bytes"], "")
-    taken |= {name: line for line in _IMPORTS for name in code.names_in(line).sets}
-    written, sections = set(_IMPORTS), []
-    for answer, heading in parts.values():
+
+def _gather(
+    names: Iterable[str], parts: dict[str, _Part], callers: tuple[str, ...] = ()
+) -> dict[str, _Part]:
+    """Add each exercise to `parts`, after those that it calls."""
+    for name in names:
+        if name not in parts and name not in callers:
+            part = _own_or_borrowed(name)
+            _gather(part.answer.builds_on, parts, (*callers, name))
+            parts[name] = part
+    return parts
+
+
+def _own_or_borrowed(name: str) -> _Part:
+    reason = f"You can write yours in {' or '.join(find(name).notebooks)}."
+    if answer := own_answer(name):
+        answer = without_stars(answer)
+        if not (missing := missing_for(answer)):
+            return _Part(answer)
+        reason = f"Yours passes, but needs what only the notebook has: {', '.join(missing)}."
+    return _Part(reference_answer(name), reason)
+
+
+def _sections(parts: Iterable[_Part], reserved: Iterable[str]) -> Iterator[str]:
+    """The text of each part. Two notebooks may each have their own `helper`, or share one."""
+    taken, written = GIVEN | dict.fromkeys(reserved, ""), set(IMPORTS)
+    for answer, why_borrowed in parts:
         meanings = {name: it.source for it in answer.statements for name in it.names.sets}
         del meanings[answer.name]
         if any(taken.get(name, source) != source for name, source in meanings.items()):
@@ -90,59 +124,10 @@ def _program(lesson: str) -> str:
             text = _joined(answer, [it for it in answer.statements if it.source not in written])
             taken |= meanings
             written |= {it.source for it in answer.statements}
-        sections.append(f"{_comment(heading)}\n{text}")
-
-    own = sum(heading.startswith("Yours") for _, heading in parts.values())
-    return frame.substitute(
-        lesson=lesson,
-        own=own,
-        total=len(parts),
-        folder=_DATA_FOLDER,
-        answers="\n\n\n".join(sections),
-        ending=ending,
-    )
-
-
-def _gather(
-    names: Iterable[str], parts: dict[str, tuple[Answer, str]], callers: tuple[str, ...] = ()
-) -> dict[str, tuple[Answer, str]]:
-    """Add each function to `parts`, after those that it calls, with a word on whose it is."""
-    for name in names:
-        if name not in parts and name not in callers:
-            answer, heading = _own_or_borrowed(name)
-            _gather(answer.builds_on, parts, (*callers, name))
-            parts[name] = answer, heading
-    return parts
-
-
-def _own_or_borrowed(name: str) -> tuple[Answer, str]:
-    exercise, answer = find(name), own_answer(name)
-    if answer is None:
-        reason = f"You can write yours in {' or '.join(exercise.notebooks)}."
-    elif missing := _missing(answer):
-        reason = f"Yours passes, but needs {', '.join(missing)}, which this program does not have."
-    else:
-        return answer, f"Yours: {name}."
-    reference = Answer(name, tuple(statements_of(worked_solution(exercise))))
-    return reference, f"Borrowed from mnistlab: {name}. {reason}"
-
-
-def _missing(answer: Answer) -> list[str]:
-    """The modules that it imports and the lesson's data that it reads, if a program lacks them."""
-    modules = set()
-    for node in (node for it in answer.statements for node in ast.walk(ast.parse(it.source))):
-        if isinstance(node, ast.Import):
-            modules |= {alias.name.partition(".")[0] for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            modules.add((node.module or "").partition(".")[0])
-    if missing := modules - _MODULES:
-        return sorted(missing)
-    given: dict[str, object] = {}
-    for line in [*_IMPORTS, *(it.source for it in answer.statements if it.source.endswith(" *"))]:
-        exec(line, given)  # Only running `from math import *` tells which names it sets.
-    # IPython adds its own to the builtins.
-    usual = {*dir(builtins), *given} - {"display", "get_ipython"}
-    return sorted(answer.lacks - usual - {*answer.builds_on})
+        if why_borrowed:
+            yield f"# Borrowed from mnistlab: {answer.name}\n# {why_borrowed}\n{text}"
+        else:
+            yield f"# Yours: {answer.name}\n{text}"
 
 
 def _joined(answer: Answer, statements: Iterable[Statement]) -> str:
@@ -154,14 +139,10 @@ def _joined(answer: Answer, statements: Iterable[Statement]) -> str:
 
 def _fenced_off(answer: Answer) -> str:
     """The answer inside a function, where the names of its helpers can clash with no others."""
-    statements = [it for it in answer.statements if it.source not in _IMPORTS]
+    statements = [it for it in answer.statements if it.source not in IMPORTS]
     body = textwrap.indent(_joined(answer, statements).replace("\n\n\n", "\n\n"), "    ")
     return (
         "# It stands inside a function, because it uses a name that means something else here.\n"
         f"def make_{answer.name}():\n{body}\n\n    return {answer.name}\n\n\n"
         f"{answer.name} = make_{answer.name}()"
     )
-
-
-def _comment(words: str) -> str:
-    return textwrap.fill(words, 100, initial_indent="# ", subsequent_indent="# ")

@@ -36,10 +36,16 @@ def write_sealed(path: Path, text: str) -> Path:
     return target
 
 
-def saved(target: Path, path: Path) -> str:
-    """Say which name the file got, but not its folder, which differs from machine to machine."""
-    reason = "" if target == path else f", to leave your {path.name} as it is"
-    return f"Saved {target.name}{reason}."
+def saved(target: Path, wanted: Path) -> str:
+    """Say which name the file got."""
+    reason = "" if target == wanted else f", to leave your {wanted.name} as it is"
+    return f"Saved {shown(target)}{reason}."
+
+
+def shown(path: Path) -> str:
+    """A path as one would type it, but never from the root, which differs between machines."""
+    text = path.name if path.is_absolute() else path.as_posix()
+    return f'"{text}"' if " " in text else text
 
 
 def _seal(path: Path, content: bytes) -> bytes:

@@ -7,7 +7,9 @@ import { prepare } from "./prepare.js";
 
 const MOST_BARS = 10;
 const PATTERNS = 4;
+const BLANK = new Array(784).fill(0);
 const [WHITE, WARM, COOL] = [[255, 255, 255], [255, 176, 59], [86, 180, 255]];
+const UNLIT = "#ffffff18";
 
 const byId = (id) => document.getElementById(id);
 const stored = JSON.parse(byId("network").textContent);
@@ -23,7 +25,8 @@ function picture(values, columns, { colour = WARM, gap = 0 } = {}) {
   const context = canvas.getContext("2d");
   values.forEach((value, place) => {
     const [x, y] = [cell * (place % columns), cell * Math.floor(place / columns)];
-    for (const style of ["#ffffff14", `rgba(${value < 0 ? COOL : colour}, ${Math.abs(value) / most})`]) {
+    const light = `rgba(${value < 0 ? COOL : colour}, ${Math.abs(value) / most})`;
+    for (const style of gap ? [UNLIT, light] : [light]) {
       context.fillStyle = style;
       context.fillRect(x + gap, y + gap, cell - 2 * gap, cell - 2 * gap);
     }
@@ -39,21 +42,21 @@ function stage(heading, words, content) {
 /** The weights of the first layer's most active neurons, each as an image. */
 function patterns(activity) {
   const { weights, bias } = network.layers[0];
-  const pictures = highestFirst(activity).slice(0, PATTERNS).map((neuron) => {
-    return picture(Array.from({ length: 784 }, (_, pixel) => weights[pixel * bias.length + neuron]), 28);
-  });
-  const words = "Orange ink excites each of these neurons, and blue ink calms it.";
-  return stage("What the brightest look for", words, html("div.patterns", {}, pictures));
+  const weightsOf = (neuron) => BLANK.map((_, pixel) => weights[pixel * bias.length + neuron]);
+  const neurons = activity.some(Boolean) ? highestFirst(activity).slice(0, PATTERNS) : [];
+  const pictures = neurons.map((neuron) => picture(weightsOf(neuron), 28));
+  const words = "For the most active neurons: ink on orange excites, and ink on blue calms.";
+  return stage("Layer 1's weights", words, html("div.patterns", {}, pictures));
 }
 
 function showLayers(pixels, { hidden, probabilities }) {
-  const words = "The drawing is cropped, shrunk and centred.";
-  const stages = [stage("784 pixels", words, picture(pixels, 28, { colour: WHITE }))];
+  const words = "Your drawing is cropped, shrunk to 784 pixels, and centred.";
+  const stages = [stage("The input", words, picture(pixels, 28, { colour: WHITE }))];
   hidden.forEach((values, number) => {
     const source = number ? `layer ${number}` : "the pixels";
-    const words = `Each square is a neuron that weighs up ${source}. The bright ones respond.`;
+    const words = `${values.length} neurons look at ${source}. The bright ones respond.`;
     const cells = picture(values, Math.ceil(Math.sqrt(values.length)), { gap: 1 });
-    stages.push(stage(`Layer ${number + 1}: ${values.length} neurons`, words, cells));
+    stages.push(stage(`Layer ${number + 1}`, words, cells));
     if (!number) stages.push(patterns(values));
   });
   if (!hidden.length) stages.push(patterns(probabilities));
@@ -63,28 +66,28 @@ function showLayers(pixels, { hidden, probabilities }) {
 /** No network is ever quite certain, so this never says 100%. */
 const sureness = (share) => (share > 0.99 ? "over 99%" : `${Math.round(100 * share)}%`);
 
-function showAnswer(probabilities, isBlank) {
+function showAnswer(probabilities) {
   const order = highestFirst(probabilities);
-  byId("answer").textContent = isBlank ? "?" : stored.names[order[0]];
-  byId("sureness").textContent = isBlank ? "" : `${sureness(probabilities[order[0]])} sure`;
-  const bars = order.slice(0, MOST_BARS).sort((a, b) => a - b).map((label) => {
-    const share = isBlank ? 0 : probabilities[label];
-    return html(
-      label === order[0] && !isBlank ? "li.chosen" : "li",
-      { style: `--share: ${share}` },
+  const best = probabilities[order[0]];
+  byId("answer").textContent = best ? stored.names[order[0]] : "?";
+  byId("sureness").textContent = best ? `${sureness(best)} sure` : "";
+  const bar = (label) =>
+    html(
+      best && label === order[0] ? "li.chosen" : "li",
+      { style: `--share: ${probabilities[label]}` },
       html("span.name", {}, stored.names[label]),
       html("span.bar"),
-      html("span.share", {}, isBlank ? "" : `${Math.min(99, Math.round(100 * share))}%`),
+      html("span.share", {}, best ? `${Math.min(99, Math.round(100 * probabilities[label]))}%` : ""),
     );
-  });
-  byId("bars").replaceChildren(...bars);
+  byId("bars").replaceChildren(...order.slice(0, MOST_BARS).sort((a, b) => a - b).map(bar));
 }
 
 function show(pixels) {
-  const seen = pixels ?? new Uint8Array(784);
-  const reading = network.read(seen);
-  showAnswer(reading.probabilities, !pixels);
-  showLayers(seen, reading);
+  const reading = network.read(pixels ?? BLANK);
+  // A network has an opinion even of a blank pad, which would only puzzle a visitor.
+  if (!pixels) for (const values of [...reading.hidden, reading.probabilities]) values.fill(0);
+  showAnswer(reading.probabilities);
+  showLayers(pixels ?? BLANK, reading);
 }
 
 let isWaiting = false;
@@ -95,7 +98,7 @@ const pad = sketch(() => {
     isWaiting = false;
     const [ink, example] = [pad.ink(), pad.photo()];
     byId("invitation").hidden = Boolean(example) || ink.pixels.some(Boolean);
-    show(example?.pixels ?? prepare(ink));
+    show(example?.pixels ?? prepare(ink, stored.isDigits));
   });
 });
 

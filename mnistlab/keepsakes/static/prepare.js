@@ -5,7 +5,7 @@
 const [FRAME, BOX, CENTRE, ZOOM] = [28, 20, 14, 8];
 const [THINNEST, TYPICAL, THICKEST] = [1.7, 2.4, 4.2];
 
-const listOf = (length, make) => Array.from({ length }, (_, place) => make(place));
+const listOf = (length, make) => new Array(length).fill(0).map((_, place) => make(place));
 const eachPixel = (image, change) => image.map((row) => row.map(change));
 const turned = (image) => image[0].map((_, column) => image.map((row) => row[column]));
 const brightest = (image) => Math.max(...image.map((row) => Math.max(...row)));
@@ -71,7 +71,11 @@ function withRowsResized(image, length, { reach, weight }) {
     return { start, weights, total: sumOf(weights) };
   });
   return image.map((row) =>
-    taps.map(({ start, weights, total }) => sumOf(weights.map((w, n) => w * row[start + n])) / total),
+    taps.map(({ start, weights, total }) => {
+      let sum = 0;
+      for (let n = 0; n < weights.length; n++) sum += weights[n] * row[start + n];
+      return sum / total;
+    }),
   );
 }
 
@@ -110,12 +114,12 @@ function centred(image) {
   return image;
 }
 
-/** 784 bytes from a square of bytes, or null if that holds no more than a dot. */
-export function prepare({ pixels, side }) {
+/** 784 bytes from a square of bytes, or null if that is blank. A dot is not yet a digit. */
+export function prepare({ pixels, side }, isDigit) {
   if (!pixels.some((byte) => byte > 127)) return null;
   const whole = listOf(side, (row) => listOf(side, (column) => pixels[row * side + column] / 255));
-  const ink = cropped(whole, 0.15);
-  if (longerSide(ink) < Math.max(5, 2.6 * strokeWidth(ink))) return null;
+  const ink = cropped(whole, isDigit ? 0.15 : 0); // As ink.py and symbols.py crop.
+  if (isDigit && longerSide(ink) < Math.max(5, 2.6 * strokeWidth(ink))) return null;
   const small = fitted(withUsualWeight(ink), BOX);
   const most = brightest(small);
   return centred(eachPixel(small, (value) => rounded((255 * value) / most))).flat();

@@ -86,6 +86,7 @@ class Exercise:
     assess: Function | None
     seconds: float | None
     unaided: bool
+    exact_dtype: bool
     new_array: bool
     mistakes: list[Mistake] = field(default_factory=list)
 
@@ -127,6 +128,7 @@ def exercise(
     assess: Function | None = None,
     seconds: float | None = None,
     unaided: bool = False,
+    exact_dtype: bool = False,
     new_array: bool = False,
 ) -> Callable[[Decorated], Decorated]:
     """Declare the decorated function to be the reference for an exercise of the same name.
@@ -138,8 +140,8 @@ def exercise(
     work in place and return nothing. `parts` names the pieces of a result, for messages:
     `("logits", "loss")` for a pair, or `{"layer": ("weights", "bias")}` for a list of pairs.
     `exact_type` refuses a list for an array, and a float for a whole number, where later cells
-    could not use them. `new_array` asks for an array of the reference's dtype, which shares no
-    memory with an argument.
+    could not use them. `exact_dtype` asks for an array of the reference's dtype, and `new_array`
+    for one that shares no memory with an argument.
 
     A project has a goal in place of a right result. `assess(function, *arguments)` calls the
     function, and returns a sentence on what it achieved or raises `Shortfall`. The reference is
@@ -160,7 +162,9 @@ def exercise(
         if not probes or not hints:
             raise SettingError(f"The exercise {name} needs at least one probe and one hint.")
         settings = observe, changes_input, tolerance, parts, exact_type, assess, seconds, unaided
-        _exercises[name] = Exercise(name, lesson, reference, probes, hints, *settings, new_array)
+        _exercises[name] = Exercise(
+            name, lesson, reference, probes, hints, *settings, exact_dtype, new_array
+        )
         return reference
 
     return declare

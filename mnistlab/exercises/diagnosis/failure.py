@@ -73,7 +73,7 @@ class Failure:
             tuple(rows),
             next(iter(causes), None),
             other_mistakes=tuple(causes)[1:],
-            repair=f"{repair.text.rstrip()}\n" if repair else None,
+            repair=f"{repair.text.rstrip()}\n" if repair and repair.is_fit_to_show else None,
         )
 
     def _is_foreseen(self) -> bool:

@@ -556,15 +556,33 @@ def _(code: Code, node: Any) -> Proposals:
 @slip("the wrong variable")
 def _(code: Code, node: Any) -> Proposals:
     """Another of your variables belongs here. Ask what this one holds at this moment."""
-    if isinstance(node, ast.Name) and node.id in code.variables(node):
-        if isinstance(node.ctx, ast.Store) and isinstance(code.parents[node], ast.For):
-            return  # Renaming a loop's variable only hides the use of the wrong one inside it.
-        kind = code.kind(node)
-        for name in code.variables(node):
-            if not kind or code.kind(name) in (kind, ""):
-                yield name
+    if isinstance(node, ast.Name) and code.is_value(node):
+        yield from (name for name in _alike(code, node) if name not in _made_from(code, node))
     if isinstance(node, ast.Name) and node.id.isupper() and node.id in code.defined:
         yield from (name for name in sorted(code.defined) if name.isupper())
+
+
+@slip("stored under the wrong name")
+def _(code: Code, node: Any) -> Proposals:
+    """This value goes into one variable, and the lines after it go on with another."""
+    is_stored = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    # Renaming a loop's variable only hides the use of the wrong one inside it.
+    if is_stored and not isinstance(code.parents[node], ast.For):
+        yield from _alike(code, node)
+
+
+def _alike(code: Code, node: ast.Name) -> list[str]:
+    kind = code.kind(node)
+    return [name for name in code.variables(node) if not kind or code.kind(name) in (kind, "")]
+
+
+def _made_from(code: Code, node: ast.Name) -> set[str]:
+    """What a variable is made from, if this is its only use. Those would merely skip its line."""
+    nodes = list(ast.walk(code.functions[node]))
+    if sum(isinstance(it, ast.Name) and it.id == node.id for it in nodes) != 2:
+        return set()
+    lines = [it for it in nodes if isinstance(it, ast.Assign) and code[it.targets[0]] == node.id]
+    return {it.id for line in lines for it in ast.walk(line.value) if isinstance(it, ast.Name)}
 
 
 @slip("names in the wrong order")

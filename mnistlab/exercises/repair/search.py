@@ -39,6 +39,11 @@ class Repair:
     slips: Places
     text: str
 
+    @property
+    def is_fit_to_show(self) -> bool:
+        """A broad rule finds the place, but half of its edits only cancel out the mistake."""
+        return all(slip.tier < Tier.BROAD for slip, _ in self.slips)
+
 
 @dataclass(frozen=True)
 class _Candidate:

@@ -117,6 +117,17 @@ def _(code: Code, node: Any) -> Proposals:
         yield move(code, node, _loops_round(code, node)[-1], after=True)
 
 
+@slip("=+ for +=", Tier.SURE)
+def _(code: Code, node: Any) -> Proposals:
+    """The two signs are the wrong way round. This does not add to the variable: it sets it afresh,
+    to the same value every time."""
+    match node:
+        case ast.Assign([target], value) if re.search(r"=\+|=- ", code[node]):
+            is_signed = code[value][0] in "+-" and code.text[code.span(value)[0] - 1] == "="
+            if is_signed and any(_loops_round(code, node)):
+                yield f"{code[target]} {code[value][0]}= {code[value][1:].lstrip()}"
+
+
 @slip("never started afresh", Tier.SURE)
 def _(code: Code, node: Any) -> Proposals:
     """This is set once, before the outer loop, and then the inner loop builds on it. So each turn

@@ -12,7 +12,15 @@ from mnistlab.exercises.trials.comparison import is_finite, parts_of, same
 from mnistlab.exercises.trials.conventions import general_forms
 from mnistlab.exercises.trials.further_inputs import further_trials, run_further
 from mnistlab.exercises.trials.time_limit import processor_time
-from mnistlab.exercises.trials.trial import Trial, attempt, failing, is_right, quietly, run_trusted
+from mnistlab.exercises.trials.trial import (
+    Trial,
+    attempt,
+    failing,
+    is_deliberate,
+    is_right,
+    quietly,
+    run_trusted,
+)
 from mnistlab.exercises.trials.versions import Form, Versions
 
 COMBINING_SECONDS = 1.5
@@ -148,8 +156,10 @@ class Catalogue:
         symptoms = {}
         for position, (trial, wanted) in enumerate(zip(trials, self.expected, strict=True)):
             if position not in self.ordinary and not is_right(self.exercise, trial, wanted):
-                if wanted.error:
-                    symptoms[position] = "accepted" if trial.has_result else "crashed"
+                if wanted.error and trial.error:
+                    symptoms[position] = "refused" if is_deliberate(trial.error) else "crashed"
+                elif wanted.error:
+                    symptoms[position] = "accepted"
                 elif trial.has_result and not is_finite(trial.value):
                     symptoms[position] = "not finite"
         return symptoms

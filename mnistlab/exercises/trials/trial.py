@@ -172,10 +172,10 @@ def is_perfect(exercise: Exercise, trial: Trial, wanted: Trial) -> bool:
 def unusable(exercise: Exercise, trial: Trial, wanted: Trial) -> tuple[str, str] | None:
     """What a result must be and what it is, if later code could not use it, right or not."""
     own, model = trial.returned, wanted.returned
-    if exercise.new_array and isinstance(own, np.ndarray) and isinstance(model, np.ndarray):
-        if own.dtype != model.dtype:
+    if isinstance(own, np.ndarray) and isinstance(model, np.ndarray):
+        if exercise.exact_dtype and own.dtype != model.dtype:
             return f"an array of {model.dtype}", f"an array of {own.dtype}"
-        if trial.shares_memory:
+        if exercise.new_array and trial.shares_memory:
             return "a new array", "the very data that it was given"
     return wrong_type(own, model) if exercise.exact_type else None
 

@@ -236,3 +236,35 @@ def test_a_term_that_would_only_cancel_the_mistake_is_not_said_to_be_missing():
 def test_a_reference_that_never_ends_on_a_further_input_does_not_hang_the_check():
     check = declare("def odd(n):\n    while n % 2 == 0: pass\n    return n", (1,), (99,))
     assert check("def odd(n): return n + 1").outcome == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "place"),
+    [
+        (
+            "row_shares",
+            "(r):\n    totals = r.sum(1)[:, None]\n    shares = r / totals\n    return totals",
+            "return totals",
+        ),
+        (
+            "crop_to_ink",
+            "(image):\n    mask = image > 127\n    at = np.argwhere(mask)\n"
+            "    (a, b), (c, d) = at.min(0), at.max(0) + 1\n    return image[a:c, b:d]",
+            "mask = image > 127",
+        ),
+    ],
+)
+def test_the_mistake_is_marked_and_not_a_sound_line_that_could_make_up_for_it(name, body, place):
+    result = ml.check(answer_from(f"def {name}{body}", name), name)
+    assert next(text for label, text in result.evidence if "line" in label).startswith(place)
+
+
+def test_an_edit_that_only_cancels_out_a_mistake_is_not_offered():
+    source = """def nearest_mean(images, means):
+    table = []
+    for mean in means:
+        difference = (images - mean).sum(axis=(1, 2))
+        table.append(difference ** 2)
+    return np.array(table).argmin(axis=0)"""
+    result = ml.check(answer_from(source, "nearest_mean"), "nearest_mean")
+    assert (result.mistake, result.repair) == ("a step missing", None)

@@ -45,6 +45,7 @@ SLIPS = {
     "print in place of return": ("return out", "print('The totals:', out)"),
     "raise in place of return": ("return", "raise"),
     "replaced, not added to": ("+=", "="),
+    "=+ for +=": ("+=", "=+"),
     "a loop that misses an end": ("range(t.shape[1])", "range(1, t.shape[1])"),
 }
 

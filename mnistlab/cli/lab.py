@@ -38,7 +38,7 @@ def lab(
     front_end: str | None,
     install_from: str | None,
 ) -> None:
-    """Open the lessons in JupyterLab, where you left off or at a LESSON such as 01.
+    """Open the lessons in JupyterLab, where you left off or at a LESSON: 01, or afternoon.
 
     FOLDER is this one if it holds lessons, or else mnistlab-lessons. Your work there is kept.
     """
@@ -62,6 +62,8 @@ def lab(
         note(f"The fresh copy is {chosen.name}.")
     added = copies.install(path, solved)
     note(f"Added {len(added)} lessons to {path}." if added else f"Your lessons are in {path}.")
+    if added and not solved:
+        note(_ways_in())
     if update:
         line = ""
         for line in updates.update(path):  # Each is told at once, since a full disk may come next.
@@ -76,6 +78,14 @@ def lab(
     if not copy_only:
         opening = (chosen, "", "") if fresh or solved else _resume(chosen, lesson)
         launch(*opening, port, no_browser)
+
+
+def _ways_in() -> str:
+    from mnistlab.workbook.ways import WAYS
+
+    lines = ["There are three ways in. Lesson 00 links to each."]
+    lines += [f"  {way.name}, {way.hours} hours: {way.reward}." for way in WAYS]
+    return "\n".join([*lines, "To go straight to the first, run: mnistlab lab afternoon"])
 
 
 def _write_for_colab(folder: Path, origin: "Origin") -> None:

@@ -12,6 +12,7 @@ from mnistlab.errors import FileError
 @shared.json_option
 def progress(folder: str | None, as_json: bool) -> None:
     """Show which exercises pass, as they are saved in FOLDER."""
+    from mnistlab.questions.record import Tally
     from mnistlab.workbook.folders import usual_folder
     from mnistlab.workbook.progress import remarks, summary
     from mnistlab.workbook.standing import NOT_BEGUN, PASSED, Standing
@@ -31,7 +32,8 @@ def progress(folder: str | None, as_json: bool) -> None:
         lessons[lesson] = {"passed": passed, "total": len(steps), "exercises": states}
         marks = "".join({PASSED: "#", NOT_BEGUN: "."}.get(step.state, "x") for step in steps)
         lines.append(f"{lesson:<30}{passed:>2} of {len(steps):<3} {marks}")
-    lines += ["", "# passed   x begun   . not begun"]
+    questions = Tally.of(path)
+    lines += ["", "# passed   x begun   . not begun", str(questions)]
     if step := standing.next_step(standing.latest_lesson()):
         lines.append(f"Next: {step.name}, in {step.lesson}.")
     facts = {
@@ -41,6 +43,11 @@ def progress(folder: str | None, as_json: bool) -> None:
         "next": step.name if step else None,
         "next_lesson": step.lesson if step else None,
         "lessons": lessons,
+        "questions": {
+            "answered": questions.answered,
+            "right": questions.right,
+            "due": questions.due,
+        },
         "unreadable": [file.name for file in standing.unreadable],
     }
     shared.report(as_json, facts, "\n".join([*lines, *remarks(standing)]))

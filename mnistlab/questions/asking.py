@@ -12,7 +12,7 @@ from mnistlab.errors import FileError, SettingError
 from mnistlab.exercises.ipynb.editors import in_an_editor
 from mnistlab.questions import record
 from mnistlab.questions.card import Card
-from mnistlab.questions.definition import all_questions, pose, require_question
+from mnistlab.questions.definition import pose, require_question
 from mnistlab.questions.marking import mark
 
 _MOST_AT_ONCE = 5
@@ -54,9 +54,7 @@ def review(*names: str) -> None:
     """
     for name in names:
         require_question(name)
-    attempts = record.attempts_in(Path.cwd())
-    # A teacher's question can be asked only where their module has been imported.
-    tally = record.Tally.of({name: it for name, it in attempts.items() if name in all_questions()})
+    tally = record.Tally.of(Path.cwd())
     due = [name for name in tally.due if name not in names]
     for name in [*names, *due[: 1 if names else _MOST_AT_ONCE]]:
         ask(name)

@@ -60,7 +60,7 @@ def _read(posed: Question, text: str) -> Answer:
     if isinstance(posed.answer, tuple):
         pieces = re.findall(r"[^][(),;x\s]+", text)
         # 10,000 could be one number or two, and 0,5 too.
-        is_unclear = re.search(r"\d,0\d", text) or (re.search(r"\d,\d", text) and " " in text)
+        is_unclear = re.search(r"\d,0\d|\d,\d.*(?<=\d) \S|\d \S.*(?<=\d),\d", text)
         if is_unclear or not pieces or not all(map(_NUMBER.fullmatch, pieces)):
             raise SettingError(
                 "Type the numbers like this: (1000, -0.5). Put a comma and a space between two of "

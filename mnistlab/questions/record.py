@@ -14,6 +14,7 @@ from pathlib import Path
 
 from mnistlab._files import open_file
 from mnistlab.errors import FileError
+from mnistlab.questions.definition import all_questions
 from mnistlab.questions.marking import Verdict
 
 FILE = "my-answers.jsonl"
@@ -94,7 +95,9 @@ class Tally:
     waiting: dict[str, datetime]
 
     @classmethod
-    def of(cls, attempts: dict[str, list[Attempt]]) -> "Tally":
+    def of(cls, folder: Path) -> "Tally":
+        """A teacher's questions count only where their module has been imported."""
+        attempts = {name: it for name, it in attempts_in(folder).items() if name in all_questions()}
         dates = sorted((date, name) for name, it in attempts.items() if (date := due_date(it)))
         return cls(
             answered=len(attempts),

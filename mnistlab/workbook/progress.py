@@ -7,7 +7,9 @@ from mnistlab.exercises import learner
 from mnistlab.exercises.ipynb.editors import in_colab
 from mnistlab.exercises.ipynb.worked import match_lesson
 from mnistlab.exercises.result import Note
+from mnistlab.questions.record import Tally
 from mnistlab.workbook.standing import NOT_BEGUN, NOT_JUDGED, PASSED, ExerciseState, Place, Standing
+from mnistlab.workbook.ways import WAYS
 
 _MARKS = {PASSED: "✓", NOT_BEGUN: "○", NOT_JUDGED: "?"}
 
@@ -28,6 +30,7 @@ def progress(lesson: str | int = "") -> Note:
     heading = f"**{standing.count(PASSED, lesson)} of {len(steps)} exercises passed** in {lesson}."
     rows = "\n".join(f"- `{step.name}`: {step.state}" for step in steps)
     parts = [heading, rows, f"**In the whole course:** {summary(standing)}", _map(standing)]
+    parts += [_ways(standing), str(Tally.of(Path()))]
     if step := standing.next_step(lesson):
         parts.append(f"**Next:** {_link(step.name, standing.place_of(step))}, in {step.lesson}.")
     return Note("\n\n".join([*parts, *remarks(standing)]))
@@ -51,11 +54,23 @@ def remarks(standing: Standing) -> list[str]:
     return lines
 
 
+def _ways(standing: Standing) -> str:
+    rows = ["| Way | Hours | Lessons | You get |", "|:--|--:|:--|:--|"]
+    for way in WAYS:
+        links = (_link(it.partition("_")[0], _top_of(it, standing)) for it in way.lessons)
+        rows.append(f"| {way.name} | {way.hours} | {', '.join(links) or 'all'} | {way.reward} |")
+    return "\n".join(rows)
+
+
+def _top_of(lesson: str, standing: Standing) -> Place | None:
+    notebook = standing.copy_in_use(lesson)
+    return Place(notebook.path) if notebook else None
+
+
 def _map(standing: Standing) -> str:
     rows = ["| Lesson | Passed | Exercises |", "|:--|--:|:--|"]
     for lesson in standing.copies:
-        steps, notebook = standing.steps_in(lesson), standing.copy_in_use(lesson)
-        name = _link(lesson, Place(notebook.path) if notebook else None)
+        steps, name = standing.steps_in(lesson), _link(lesson, _top_of(lesson, standing))
         passed = f"{standing.count(PASSED, lesson)} of {len(steps)}"
         rows.append(f"| {name} | {passed} | {' '.join(map(_mark, steps))} |")
     return "\n".join(rows)

@@ -13,6 +13,9 @@ from tools.diagrams.canvas import (
     Canvas,
     Shape,
 )
+from tools.diagrams.l00a_afternoon import many_sevens
+
+__all__ = ["many_sevens"]
 
 
 def journey() -> Canvas:
@@ -65,31 +68,34 @@ def course_map() -> Canvas:
     canvas = Canvas(380)
 
     def lesson(column: float, y: float, number: object, title: str, colour: str = GREY) -> Shape:
-        box = canvas.box(62 + 111 * column, y, 92, 76, colour=colour)
+        box = canvas.box(70 + 150 * column, y, 118, 76, colour=colour)
         canvas.text(box.x, y - 21, number, weight="bold")
         canvas.text(box.x, y + 13, title, size=SMALL)
         return box
 
-    titles = {"0": "Start here", "1": "Bytes", "2b": "Arrays", "3": "Seeing\nthe data"}
-    titles |= {"4": "Scores\nand loss", "5": "Gradients", "6": "Back-\npropagation"}
-    titles |= {"9": "Your\nhandwriting"}
-    road = [lesson(column, 180, *names, DATA) for column, names in enumerate(titles.items())]
+    titles = {"0": "Start here", "2b": "Arrays", "4": "Scores\nand loss", "5": "Gradients"}
+    titles |= {"6": "Back-\npropagation"}
+    road = [lesson(1 + n, 180, *names, DATA) for n, names in enumerate(titles.items())]
     for start, end in pairwise(road):
         canvas.arrow(start, end, colour=DATA, shrinkA=0, shrinkB=0)
+    afternoon = lesson(0, 180, "Afternoon", "A network\nof your own", HIGHLIGHT)
+    canvas.arrow(road[0], afternoon, colour=HIGHLIGHT, shrinkA=0, shrinkB=0)
 
-    reader = lesson(1.5, 58, 2, "An IDX\nreader")
-    debugging, gpu = lesson(6, 58, 7, "Debugging,\nevaluation"), lesson(7, 58, 8, "The GPU")
-    for detour in ([road[1], reader, road[2]], [road[6], debugging, gpu, road[7]]):
-        for start, end in pairwise(detour):
-            canvas.arrow(start, end, shrinkA=0, shrinkB=0)
-    last = ["Inside the\nnetwork", "Your own\nproject", "What\ncomes next"]
-    canvas.arrow(road[7].bottom, (road[7].x, 252), head=False, shrinkA=0, shrinkB=0)
-    for column, number, title in zip(range(5, 8), range(10, 13), last, strict=True):
-        box = lesson(column, 322, number, title)
+    files = [lesson(0.8, 58, 1, "Bytes"), lesson(1.8, 58, 2, "An IDX\nreader")]
+    seeing = lesson(2.8, 58, 3, "Seeing\nthe data")
+    for start, end in pairwise([road[0], *files, road[1], seeing, road[2]]):
+        canvas.arrow(start, end, shrinkA=0, shrinkB=0)
+
+    last = ["Debugging,\nevaluation", "The GPU", "Your\nhandwriting", "Inside the\nnetwork"]
+    last += ["Your own\nproject", "What\ncomes next"]
+    canvas.arrow(road[-1].bottom, (road[-1].x, 252), head=False, shrinkA=0, shrinkB=0)
+    canvas.arrow((road[-1].x, 252), (afternoon.x, 252), head=False, shrinkA=0, shrinkB=0)
+    for column, title in enumerate(last):
+        box = lesson(column, 322, 7 + column, title)
         canvas.arrow((box.x, 252), box.top, shrinkA=0, shrinkB=0)
-    canvas.arrow((road[7].x, 252), (road[5].x, 252), head=False, shrinkA=0, shrinkB=0)
 
-    for y, colour, meaning in [(300, DATA, "the short road"), (342, GREY, "optional")]:
-        canvas.box(38, y, 44, 28, colour=colour)
-        canvas.text(72, y, meaning, ha="left")
+    ways = [(HIGHLIGHT, "the afternoon"), (DATA, "the derivation"), (GREY, "everything else")]
+    for row, (colour, meaning) in enumerate(ways):
+        canvas.box(700, 30 + 34 * row, 40, 24, colour=colour)
+        canvas.text(732, 30 + 34 * row, meaning, ha="left")
     return canvas

@@ -23,6 +23,8 @@ from mnistlab.exercises.lessons.l06_backpropagation import Pairs, layers_of, rel
         Probe(bytes(range(28)), 1, 4, note="each byte holds its own position"),
         Probe(bytes(range(43)), 2, 9, note="each byte holds its own position"),
         Probe(bytes(range(200, 140, -1)), 5, 6),
+        Probe(bytes(range(100)), 0, 25),
+        Probe(bytes(range(100)), 2, 25),
     ],
     hints=[
         "First work out the position of the image's first byte, as you did by hand, and call it "

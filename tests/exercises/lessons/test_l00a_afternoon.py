@@ -12,7 +12,7 @@ def _(data, number, size):
 
 @answers.right("image_bytes")
 def _(data, number, size):
-    return [data[16 + number * size + place] for place in range(size)]
+    return bytes(data[16 + number * size + place] for place in range(size))
 
 
 @answers.wrong("image_bytes", "header left out")

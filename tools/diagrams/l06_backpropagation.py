@@ -248,22 +248,19 @@ def momentum() -> Canvas:
 
 
 def training_loop() -> Canvas:
-    canvas = Canvas(290)
-    canvas.box(450, 145, 870, 265)
-    canvas.text(35, 36, "for each epoch: choose its rate, and shuffle into batches", ha="left")
-    canvas.box(465, 163, 810, 200, colour=DATA)
+    canvas = Canvas(240)
+    canvas.box(450, 120, 870, 215)
+    canvas.text(35, 36, "for each rate: shuffle the images into new batches", ha="left")
+    canvas.box(465, 138, 810, 150, colour=DATA)
     canvas.text(80, 85, "for each batch:", ha="left")
-    find = canvas.box(290, 150, 180, 48, "find_gradients", GRADIENT, family="monospace")
-    update = canvas.box(690, 150, 180, 48, "update_network", PARAMETER, family="monospace")
-    loss = canvas.box(290, 230, 180, 38, "note the loss", LOSS)
+    find = canvas.box(290, 150, 180, 48, "backpropagate", GRADIENT, family="monospace")
+    update = canvas.box(690, 150, 180, 48, "descent_step", PARAMETER, family="monospace")
+    canvas.text(690, 192, "for each layer's weights, and its bias", PARAMETER)
     over = {"zorder": 3}
     canvas.arrow((85, 150), find, colour=DATA, **over)
     canvas.text(138, 134, "the batch", DATA)
     canvas.arrow(find, update, colour=GRADIENT, **over)
     canvas.text(490, 166, "gradients", GRADIENT)
-    canvas.arrow(find, loss, colour=LOSS, **over)
     canvas.arrow(update.top, find.top, colour=PARAMETER, bend=0.16, **over)
     canvas.text(490, 80, "new layers, for the next step", PARAMETER)
-    canvas.arrow((730, 174), (650, 174), colour=PARAMETER, bend=-0.8, **over)
-    canvas.text(690, 226, "new velocities, for the next step", PARAMETER)
     return canvas

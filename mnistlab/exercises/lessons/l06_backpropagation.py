@@ -1,6 +1,7 @@
 """Lesson 06: hidden layers, the forward and backward passes, and the training loop."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from itertools import pairwise
 from typing import Any
 
@@ -290,9 +291,11 @@ def _backward_probe(layers: Pairs, x: Array) -> Probe:
     probes=[_backward_probe(*network) for network in _NETWORKS],
     hints=[
         "Loop over `reversed(range(len(layers)))`, with one variable `gradient` that starts as "
-        "`grad_logits` and is replaced as it passes back through each step.",
-        "At each layer, take `x, z` from `kept`. Unless it is the last layer, first pass "
-        "`gradient` through `relu_backward` with `z`. Then pass it through `linear_backward`.",
+        "`grad_logits` and is replaced at each orange arrow.",
+        "At each layer, take two pairs apart: `weights, bias = layers[number]` and `x, z = "
+        "kept[number]`. Unless it is the last layer, first pass `gradient` through "
+        "`relu_backward(z, gradient)`. Then pass it through `linear_backward(x, weights, "
+        "gradient)`.",
         "`linear_backward` returns three things. The first is the new `gradient`. Put the other "
         "two in a list as a pair, and reverse the list at the end with `[::-1]`.",
     ],
@@ -511,6 +514,81 @@ def _(x: Array, labels: Array, batch_size: int, generator: Generator) -> Pairs:
     Slice `order` first, and pick with that."""
     order, starts = generator.permutation(len(x)), range(0, len(x), batch_size)
     return [(x[order][at:][:batch_size], labels[order][at:][:batch_size]) for at in starts]
+
+
+def _observe_descent(
+    function: Function, sizes: list[int], examples: int, batch_size: int, rates: list[float]
+) -> dict[str, Any]:
+    start, x = _network(examples, *sizes)
+    labels, given = np.arange(examples) % sizes[-1], deepcopy(start)
+
+    def run(layers: Pairs, rows: Any, size: int, rates: list[float], seed: Any) -> Pairs:
+        generator = np.random.default_rng(seed)
+        trained = function(deepcopy(layers), x[rows], labels[rows], size, list(rates), generator)
+        return [(np.array(weights), np.array(bias)) for weights, bias in trained]
+
+    def alike(first: Pairs, second: Pairs) -> bool:
+        return all(np.allclose(a[1], b[1]) for a, b in zip(first, second, strict=False))
+
+    every, copies = np.arange(examples), np.ones(examples, int)
+    shuffled, again, other = (run(start, every, batch_size, rates, seed) for seed in (0, 0, 1))
+    backwards = run(start, every[::-1], batch_size, rates, 0)
+    generator, resumed = np.random.default_rng(0), start
+    for rate in rates:
+        resumed = run(resumed, every, batch_size, [rate], generator)
+    function(given, x.copy(), labels.copy(), batch_size, list(rates), generator)
+    return {
+        # In these two runs the order cannot matter, so that any right way of shuffling passes.
+        "with all the images in one batch, the layers are": run(start, every, examples, rates, 0),
+        "on copies of one image, the layers are": run(start, copies, batch_size, rates, 0),
+        "each step sees only some of the images": not alike(shuffled, backwards),
+        "the generator decides the batches": alike(shuffled, again) and not alike(shuffled, other),
+        "each epoch goes as it would in a call of its own": alike(shuffled, resumed),
+        "the layers that were passed in are unchanged": alike(given, start),
+    }
+
+
+@exercise(
+    LESSON,
+    probes=[
+        Probe([2, 3], 8, 2, [0.5]),
+        Probe([2, 4, 3], 10, 5, [0.5, 0.2]),
+        Probe([3, 5, 4, 2], 14, 6, [0.1, 0.3, 0.2], note="the last batch is short"),
+    ],
+    hints=[
+        "There are three loops, one inside another: over `rates`, over the batches that "
+        "`minibatches` returns, and over the layers. Give a batch names of its own, such as "
+        "`batch_x, batch_labels`, because the next epoch needs all of `x` again.",
+        "For each batch, `backpropagate` returns the loss, which you do not need, and a list of "
+        "gradients that is laid out as `layers` is. Then start an empty list for the new layers.",
+        "For each layer, take apart `layers[number]` and `gradients[number]`. Call `descent_step` "
+        "for the weights and again for the bias, and append the two results as a pair. When all "
+        "the layers are done, the new list becomes `layers`.",
+    ],
+    observe=_observe_descent,
+    exact_type=True,
+)
+def train_with_sgd(
+    layers: Pairs,
+    x: Array,
+    labels: Array,
+    batch_size: int,
+    rates: list[float],
+    generator: Generator,
+) -> Pairs:
+    """New layers, after one epoch of minibatch descent at each learning rate in `rates`."""
+    for rate in rates:
+        for batch_x, batch_labels in minibatches(x, labels, batch_size, generator):
+            _, gradients = backpropagate(layers, batch_x, batch_labels)
+            new_layers = []
+            for number in range(len(layers)):
+                weights, bias = layers[number]
+                grad_weights, grad_bias = gradients[number]
+                weights = descent_step(weights, grad_weights, rate)
+                bias = descent_step(bias, grad_bias, rate)
+                new_layers.append((weights, bias))
+            layers = new_layers
+    return layers
 
 
 Step = tuple[Array, Array]

@@ -628,4 +628,86 @@ def _(find_gradients, layers, x, labels, generator, epochs, size, rate, momentum
     return layers, losses
 
 
+def descend(layers, batch, rate):
+    pairs = zip(layers, backpropagate(layers, *batch)[1], strict=True)
+    return [(w - rate * dw, b - rate * db) for (w, b), (dw, db) in pairs]
+
+
+@answers.right("train_with_sgd")
+def _(layers, x, labels, size, rates, generator):
+    for rate in rates:
+        for batch in in_order(x, labels, generator.random(len(x)).argsort(), size):
+            layers = descend(layers, batch, rate)
+    return layers
+
+
+@answers.right("train_with_sgd")
+def _(layers, x, labels, size, rates, generator):
+    layers = [[w.astype(np.float32), b.astype(np.float32)] for w, b in layers]
+    for epoch in range(len(rates)):
+        for batch in minibatches(x, labels, size, generator):
+            for layer, slopes in zip(layers, backpropagate(layers, *batch)[1], strict=True):
+                layer[0] -= rates[epoch] * slopes[0]
+                layer[1] -= rates[epoch] * slopes[1]
+    return layers
+
+
+@answers.wrong("train_with_sgd", "steps thrown away")
+def _(layers, x, labels, size, rates, generator):
+    for rate in rates:
+        for batch in minibatches(x, labels, size, generator):
+            descend(layers, batch, rate)
+    return layers
+
+
+@answers.wrong("train_with_sgd", "only each epoch's last step kept")
+def _(layers, x, labels, size, rates, generator):
+    for rate in rates:
+        layers = descend(layers, minibatches(x, labels, size, generator)[-1], rate)
+    return layers
+
+
+@answers.wrong("train_with_sgd", "returned too soon")
+def _(layers, x, labels, size, rates, generator):
+    for batch in minibatches(x, labels, size, generator):
+        layers = descend(layers, batch, rates[0])
+    return layers
+
+
+@answers.wrong("train_with_sgd", "shuffled only once")
+def _(layers, x, labels, size, rates, generator):
+    batches = minibatches(x, labels, size, generator)
+    for rate in rates:
+        for batch in batches:
+            layers = descend(layers, batch, rate)
+    return layers
+
+
+@answers.wrong("train_with_sgd", "all the images at every step")
+def _(layers, x, labels, size, rates, generator):
+    for rate in rates:
+        for _ in minibatches(x, labels, size, generator):
+            layers = descend(layers, (x, labels), rate)
+    return layers
+
+
+@answers.wrong("train_with_sgd", "images replaced by a batch")
+def _(layers, x, labels, size, rates, generator):
+    for rate in rates:
+        batches = minibatches(x, labels, size, generator)
+        for x, labels in batches:
+            layers = descend(layers, (x, labels), rate)
+    return layers
+
+
+@answers.wrong("train_with_sgd", "old layers overwritten")
+def _(layers, x, labels, size, rates, generator):
+    for rate in rates:
+        for batch in minibatches(x, labels, size, generator):
+            for (w, b), (dw, db) in zip(layers, backpropagate(layers, *batch)[1], strict=True):
+                w -= rate * dw
+                b -= rate * db
+    return layers
+
+
 TestAnswers = answers.tests()

@@ -1,4 +1,7 @@
-"""Lesson 04's plots: scores, probabilities, and the two rulers."""
+"""Lesson 04's plots: scores, probabilities, accuracy and loss.
+
+Learners' copies of earlier editions call `scores_of_0_and_1` and `sure_and_unsure`.
+"""
 
 from collections.abc import Sequence
 

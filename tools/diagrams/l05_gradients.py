@@ -55,7 +55,7 @@ def rise_over_run() -> Canvas:
 def hillside() -> Canvas:
     canvas = Canvas(380)
     limits = {"xlim": (-4.5, 6.5), "ylim": (-2.6, 3.6), "aspect": "equal"}
-    chart = canvas.chart(335, 170, 550, 310, xlabel="dial a", ylabel="dial b", **limits)
+    chart = canvas.chart(335, 170, 550, 310, xlabel="a", ylabel="b", **limits)
     a, b = np.meshgrid(np.linspace(-4.5, 6.5, 200), np.linspace(-2.6, 3.6, 200))
     rings = chart.contour(a, b, a**2 + 5 * b**2, [2, 7, 14, 25, 40], colors=LOSS, linewidths=1.2)
     chart.clabel(

@@ -53,6 +53,8 @@ def product_of_all(x: Array) -> float:
     hints=[
         "Call `function` twice: a nudge above `x`, and a nudge below it.",
         "The slope is the rise over the run. How far is it from `x - nudge` to `x + nudge`?",
+        "Subtract the value below from the value above, and divide by `2 * nudge`. Put brackets "
+        "round the whole of the top and the whole of the bottom.",
     ],
     tolerance=1e-3,
 )
@@ -102,6 +104,8 @@ def _(function: Callable[[float], float], x: float) -> float:
         "`np.ndindex(x.shape)`.",
         "For each index make a fresh `step = np.zeros(x.shape)`, and set `step[index]` to the "
         "nudge. Then `x + step` and `x - step` differ from `x` in that one place only.",
+        "Call `function` on `x + step` and on `x - step`. Divide the rise by the run, which is the "
+        "number `2 * 1e-5`, and store that in `gradient[index]`. Return after the loop.",
     ],
     tolerance=2e-6,  # Lesson 7 tests gradients against this function, so it must be precise.
     exact_type=True,
@@ -378,8 +382,8 @@ Trained = tuple[Array, Array, list[float]]
         Probe(table(2, 3), np.array([1, 0]), 4, 0.1, 1, edge=True, note="classes with no image"),
     ],
     hints=[
-        "Before the loop, make three things: weights of zeros with shape `(x.shape[1], "
-        "n_classes)`, a bias of `n_classes` zeros, and an empty list.",
+        "Before the loop, make three things: weights of `np.zeros((x.shape[1], n_classes))`, a "
+        "bias of `n_classes` zeros, and an empty list.",
         "Inside `for _ in range(steps):`, begin with "
         "`loss, grad_weights, grad_bias = loss_and_gradients(x, labels, weights, bias)`, and "
         "append the loss to the list.",

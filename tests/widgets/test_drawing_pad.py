@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import mnistlab as ml
+from mnistlab.handwriting.masks import patches
 from mnistlab.widgets import DrawingPad
 from mnistlab.widgets.classifier import Classifier
 from mnistlab.widgets.drawing_pad import evidence
@@ -153,6 +154,31 @@ def test_kept_drawings_are_saved_beside_earlier_ones_never_over_them(tmp_path, m
     saved = ml.load("my-digits-2").train
     assert saved.labels.tolist() == [4, 9]
     np.testing.assert_array_equal(saved.images, [image for image, _ in pad.drawings])
-    ask(pad, "discard")
+    ask(pad, "remove")
     [(image, label)] = pad.drawings
     assert (image.dtype, image.shape, label) == (np.uint8, (28, 28), 4)
+
+
+def test_separate_strokes_are_one_symbol_with_or_without_a_classifier():
+    face = np.zeros((140, 140), np.uint8)
+    face[20:28, 10:18] = face[20:28, 82:90] = face[70:78, 10:90] = 255
+    names = ["high", "low"]
+    for pad in DrawingPad(symbols=names), DrawingPad(top_or_bottom, symbols=names):
+        assert draw(pad, face) is None
+        assert pad._notes == []
+        assert ask(pad, "keep", label=1) is None
+        [(image, _)] = pad.drawings
+        assert len(patches(image > 100)) == 3
+        assert image.any(axis=0).sum() == 20
+
+
+def test_a_symbol_is_prepared_as_a_digit_is():
+    pad = DrawingPad(symbols=["L", "T"])
+    draw(pad)
+    np.testing.assert_array_equal(pixels(pad._reading["seen"]), ml.prepare_digit(CORNER))
+
+
+@pytest.mark.parametrize("symbols", ["star, moon", ["a", "a"], ["a", " "], ["a", "b" * 17]])
+def test_names_that_cannot_tell_symbols_apart_are_refused(symbols):
+    with pytest.raises(ml.MnistlabError, match="list of names that all differ"):
+        DrawingPad(symbols=symbols)

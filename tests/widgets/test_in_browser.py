@@ -144,7 +144,7 @@ def test_keep_is_near_the_canvas_and_a_double_click_keeps_once(lab, size):
         reads(pad, "7")
         keep.dblclick(delay=delay)
         reads(pad, "?")
-    pad.get_by_role("button", name="Discard the last").dblclick()
+    pad.get_by_role("button", name="Remove").dblclick()
     shows(pad, "1 kept")
     assert lab.python("print(len(pad.drawings))") == "1"
     assert pad.locator(".ml-bubble").is_hidden()
@@ -350,7 +350,21 @@ def test_the_stepper_goes_both_ways_and_a_nudge_checks_the_slope(lab):
     stepper.locator("[data-number='b2 1']").click()
     stepper.locator("[data-number='b2 1'].ml-chosen").wait_for()
     stepper.get_by_role("slider").fill("0.25")
-    shows(stepper, re.compile(r"0\.25 = .*just as backpropagation says", re.DOTALL))
+    shows(stepper, re.compile(r"0\.25 ≈ .*just as backpropagation says", re.DOTALL))
+
+
+@pytest.mark.skipif(IN_FIREFOX, reason="its driver sends a double-click as two single ones")
+def test_a_double_click_keeps_a_nudge_once_and_the_change_is_that_of_the_losses_shown(lab):
+    stepper = lab.show("stepper = BackpropagationStepper(); stepper")
+    weight = "print(stepper._given['w1'][0, 0])"
+    for delay in (0, 200) * 3:
+        before = float(lab.python(weight))
+        stepper.get_by_role("button", name="Keep the nudge").dblclick(delay=delay)
+        lab.page.wait_for_timeout(500)  # Time in which a second nudge would be kept.
+        assert float(lab.python(weight)) == pytest.approx(before + 0.1)
+        line = re.search("real change:.*", stepper.inner_text())[0]
+        new, old, change = map(float, re.findall(r"[\d.]+", line))
+        assert abs(new - old) == pytest.approx(change, abs=1e-9)
 
 
 def test_a_cell_of_the_confusion_matrix_opens(lab):

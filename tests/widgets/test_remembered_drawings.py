@@ -61,12 +61,65 @@ def test_overlapping_saves_give_each_drawing_once():
     assert labels_of(sitting()) == [0, 1, 2, 3]
 
 
-def test_a_discarded_drawing_stays_away_though_its_files_are_untouched():
-    saved = keep(sitting(), 0, 1).save()
-    ask(sitting(), "discard")
-    assert labels_of(sitting()) == [0]
-    assert ml.load(saved).train.labels.tolist() == [0, 1]
-    assert labels_of(keep(sitting(), 1)) == [0, 1]
+def change(pad, position, action, **details):
+    ask(pad, "choose", position=position)
+    assert ask(pad, action, **details) is None
+    return pad
+
+
+@pytest.mark.parametrize("remember", [True, False])
+def test_any_drawing_is_removed_or_relabelled_for_good_though_its_copies_are_untouched(remember):
+    pad = keep(sitting(remember), 0, 1, 2, 3)
+    saved = pad.save()
+    save_as_lesson_nine(1, IMAGES[:4], [0, 1, 2, 3])
+    change(change(pad, 1, "remove"), 0, "relabel", label=9)
+    assert labels_of(pad) == labels_of(sitting()) == [9, 2, 3]
+    assert ml.load(saved).train.labels.tolist() == [0, 1, 2, 3]
+    assert labels_of(keep(sitting(), 1)) == [9, 2, 3, 1]
+
+
+def test_a_pad_that_neither_remembers_nor_saves_writes_nothing(folder):
+    pad = change(change(keep(sitting(remember=False), 0, 1), 0, "relabel", label=9), 1, "remove")
+    assert (labels_of(pad), list(folder.iterdir())) == ([9], [])
+    assert "No drawing is chosen" in ask(change(pad, 0, "remove"), "remove")
+
+
+def test_the_thumbnails_follow_the_chosen_drawing():
+    save_as_lesson_nine(1, noise(30, 28, 28), range(30))
+    pad = sitting()
+    for by, first, chosen in (0, 24, 29), (-12, 12, 17), (-30, 0, 0), (12, 12, 12):
+        ask(pad, "move", by=by)
+        labels = [tile["label"] for tile in pad._kept["tiles"]]
+        assert (labels, pad._kept["chosen"]) == (list(range(30))[first : first + 12], chosen)
+
+
+def test_the_entries_of_released_versions_are_obeyed(folder):
+    (folder / "my-drawings").mkdir()
+    for name, number in ("1-label-7", 0), ("2-label-3", 1), ("3-discarded", 0):
+        ml.write_idx(f"my-drawings/{name}.idx", IMAGES[number])
+    assert labels_of(sitting()) == [3]
+
+
+def with_symbols(*names):
+    return DrawingPad(symbols=names, prepare=False, remember=True)
+
+
+def test_symbols_come_back_by_name_and_apart_from_digits():
+    keep(sitting(), 5)
+    keep(with_symbols("../?", "0", "☺"), 0, 1, 2).save()
+    pad = with_symbols("☺", "new", "../?")
+    assert labels_of(pad) == [2, 0]
+    assert pad._kept["count"].endswith("☺ (1), new (0), ../? (1)")
+    assert pad._kept["problems"] == ["Still stored, but not among these symbols: 0 (1)."]
+    change(change(pad, 0, "relabel", label=1), 1, "remove")
+    assert labels_of(with_symbols("0", "new", "☺")) == [1, 0]
+    assert labels_of(sitting()) == [5]
+    assert ml.load("my-symbols").train.class_names == ("../?", "0", "☺")
+
+
+def test_symbols_that_are_named_like_digits_are_not_saved_as_digits():
+    keep(with_symbols("0", "1"), 1).save("my-digits")
+    assert sitting().drawings == []
 
 
 def test_two_pads_share_a_folder():

@@ -20,10 +20,13 @@ _MOST_BARS = 10
 
 
 class Reader:
-    """Shows bright marks on black to a classifier, in the form that it was trained on."""
+    """Shows bright marks on black to a classifier, in the form that it was trained on.
+
+    With None for a classifier, it only shows the marks.
+    """
 
     def __init__(self, source: Any, class_names: Sequence[str]) -> None:
-        self.classifier = Classifier(source, class_names)
+        self.classifier = None if source is None else Classifier(source, class_names)
         self._shape: tuple[int, ...] = SHAPE
         self.paper = 0  # The shade of the background: 0, or 255.
         self.wants_digits = True  # Whether its training pictures were cropped and centred.
@@ -43,6 +46,8 @@ class Reader:
 
     def read(self, inputs: np.ndarray, finished: bool) -> dict[str, Any]:
         """The answer for each input, and the details of the one that is least sure."""
+        if self.classifier is None:
+            return {"seen": grey(inputs[0])}
         rows = self.classifier.probabilities(inputs)
         answers, place = rows.argmax(axis=1).tolist(), int(rows.max(axis=1).argmin())
         likeliest = np.sort(np.argsort(-rows[place], kind="stable")[:_MOST_BARS]).tolist()
@@ -53,14 +58,16 @@ class Reader:
             "seen": grey(inputs[place]),
             "bars": [[label, float(rows[place, label])] for label in likeliest],
         }
-        return reading | self._explain(inputs[place], answers[place], finished)
+        return reading | self._explain(self.classifier, inputs[place], answers[place], finished)
 
-    def _explain(self, image: np.ndarray, answer: int, finished: bool) -> dict[str, Any]:
-        if network := self.classifier.network:
+    def _explain(
+        self, classifier: Classifier, image: np.ndarray, answer: int, finished: bool
+    ) -> dict[str, Any]:
+        if network := classifier.network:
             weight = evidence.by_slopes(network, image, answer, self.paper)
             hidden = [_as_strip(values) for values in hidden_activations(network, image)]
         elif finished:  # Occlusion asks about many images, and a function may be slow.
-            weight, hidden = evidence.by_occlusion(self.classifier, image, answer, self.paper), []
+            weight, hidden = evidence.by_occlusion(classifier, image, answer, self.paper), []
         else:
             return {}
         # The square root keeps weak evidence visible beside the strongest.

@@ -1,6 +1,7 @@
-import { button, carefulButton, html, labelled, option, panel, row } from "../static/elements.js";
+import { button, html, panel, row } from "../static/elements.js";
 import { latestOnly, widget } from "../static/frame.js";
 import { paint, pictureOf, probabilityBars } from "../static/pictures.js";
+import { keepingPanel } from "./keeping.js";
 import { sketch } from "./sketch.js";
 
 const LONGEST_PHOTO_SIDE = 1200;
@@ -37,10 +38,13 @@ function toolsPanel(python, surface, read) {
   });
   python.watch("_prepare", (checked) => (prepare.checked = checked));
   const upload = button("Upload a photo", () => chooser.click());
+  const buttons = [button("Clear", surface.clear), button("Undo", surface.undo)];
+  // In a photo, only digits can be told from the paper's lines and specks.
+  if (python.get("_symbols")) return html("div.panel.tools", {}, row(...buttons));
   return html(
     "div.panel.tools",
     {},
-    row(button("Clear", surface.clear), button("Undo", surface.undo), upload, chooser),
+    row(...buttons, upload, chooser),
     html("label.field", {}, prepare, "Crop and centre, as MNIST did"),
   );
 }
@@ -51,7 +55,9 @@ function answerPanel(python, answer) {
   const bars = html("div.bars");
   const heading = html("span");
   python.watch("_reading", (reading) => {
-    const names = python.get("_classes");
+    const known = python.get("_classes");
+    const length = Math.max(known.length, reading?.classes ?? 0);
+    const names = Array.from({ length }, (_, label) => known[label] ?? String(label));
     const unread = names.slice(0, 10).map((_, label) => [label, 0]);
     const answers = reading?.answers?.map((label) => names[label]) ?? ["?"];
     answer.textContent = answer.title = answers.join(answers.some(isWord) ? " " : "");
@@ -79,43 +85,21 @@ function insidePanel(python) {
   return html("div.panel.inside", {}, pair, hidden);
 }
 
-function keepingPanel(python, surface, read) {
-  const label = html("select");
-  const keep = carefulButton("Keep", keepTheDrawing, "primary");
-  async function keepTheDrawing() {
-    await read(); // So that the drawing kept is the one on the screen, to its last stroke.
-    if (await python.ask("keep", { label: Number(label.value) }, { near: keep })) surface.clear();
-  }
-  const [tiles, count] = [html("div.kept"), html("span.note", { role: "status" })];
-  const problems = html("div.message.warning");
-
-  python.watch("_classes", (names) => {
-    label.replaceChildren(...names.map((name, number) => option(number, name)));
-  });
-  python.watch("_kept", (kept) => {
-    const name = (label) => html("span", {}, python.get("_classes")[label] ?? label);
-    const tile = ({ picture, label }) =>
-      html("div.tile", {}, pictureOf(picture, "A kept drawing"), name(label));
-    tiles.replaceChildren(...kept.tiles.map(tile));
-    count.textContent = kept.count;
-    problems.textContent = kept.problems.join("\n");
-  });
-  const controls = row(
-    labelled("Label", label),
-    keep,
-    carefulButton("Discard the last", () => python.ask("discard")),
-    carefulButton("Save as IDX", () => python.ask("save")),
-    count,
-  );
-  return html("div.panel.keeping", {}, controls, tiles, problems);
+/** What stands in for the answer while there is no classifier. */
+function previewPanel(python) {
+  const seen = pictureOf(null, "The drawing, as it will be kept");
+  python.watch("_reading", (reading) => paint(seen, reading?.seen));
+  return panel("As it will be kept", seen);
 }
 
 export default widget("Drawing pad", (python) => {
   python.subtitle.textContent = "Use a mouse, a pen or a finger; or the arrow keys and Space";
   const answer = html("div.answer", { role: "status", "aria-label": "Answer" });
+  const reads = python.get("_reads");
+  const beside = reads ? answerPanel(python, answer) : previewPanel(python);
   const read = latestOnly(() => {
     const ask = (action, details, buffer) =>
-      python.ask(action, details, { buffers: [buffer], near: answer });
+      python.ask(action, details, { buffers: [buffer], near: reads ? answer : beside });
     const photo = surface.photo();
     if (photo) return ask("photo", { name: photo.name }, photo.bytes);
     const { pixels, ...details } = surface.ink();
@@ -129,10 +113,10 @@ export default widget("Drawing pad", (python) => {
     "div.pad",
     {},
     panel("Draw here", surface.element),
-    answerPanel(python, answer),
-    html("div.doubts", {}, doubts),
+    beside,
+    !python.get("_symbols") && html("div.doubts", {}, doubts), // They are all about digits.
     toolsPanel(python, surface, read),
     keepingPanel(python, surface, read),
-    insidePanel(python),
+    reads && insidePanel(python),
   );
 });

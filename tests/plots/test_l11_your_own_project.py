@@ -1,6 +1,8 @@
 import matplotlib.pyplot as plt
 
+import mnistlab as ml
 from mnistlab.plots.lessons import l11_your_own_project as draw
+from tests.support import noise
 
 
 def test_each_run_gets_a_chart_of_its_three_marks():
@@ -14,3 +16,11 @@ def test_each_run_gets_a_chart_of_its_three_marks():
     }
     assert (first.get_title(), second.get_title()) == ("a", "b")
     plt.close(first.figure)
+
+
+def test_misread_drawings_come_first_even_if_read_as_no_symbol():
+    test = ml.Dataset(noise(3, 28, 28), [0, 1, 1], ["star", "moon"])
+    ax = draw.readings(test, [0, 7, 0])
+    captions = [text.get_text().replace("\n", " ") for text in ax.texts]
+    assert captions == ["moon, read as 7", "moon, read as star", "star"]
+    plt.close(ax.figure)

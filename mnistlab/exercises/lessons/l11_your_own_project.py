@@ -105,6 +105,8 @@ def _(data: bytes) -> Array:
     hints=[
         "Write the guessing function first: flatten and scale the images, work out the scores, "
         "and take `argmax` along axis 1. With weights of zero it should run, and score about 10%.",
+        "For each epoch, shuffle the positions of the images, and go through them in batches. For "
+        "each batch, find the logits, the probabilities and the gradients, and take a step.",
         "For one batch, the gradient for the logits is the probabilities, less 1 at each label, "
         "divided by the number of images. The weights' gradient is `x.T @` that, and the bias's "
         "is its sum down the rows.",
@@ -144,6 +146,8 @@ def baseline_reader(images: Array, labels: Array) -> tuple[Model, Function]:
         "Start from a copy of your baseline. Give it a hidden layer of about 100 units, with "
         "random weights of spread `np.sqrt(2 / inputs)`, and a ReLU. The guessing function needs "
         "the new layer too.",
+        "Each layer's weights have the gradient `inputs.T @ gradient`, from that layer's own "
+        "inputs and the gradient for its sums. Its bias has that gradient's sum down the rows.",
         "The gradient for the hidden values is `grad_logits @ weights.T`, with the last layer's "
         "weights as they were before the step. Multiply by `hidden > 0` to go back through ReLU.",
         "Four epochs in batches of 50 are enough: three at a learning rate of 0.5, and the last "
@@ -269,13 +273,14 @@ def _(weights: Array, gradient: Array, rate: float, decay: float) -> Array:
 
 @exercise(
     LESSON,
-    probes=[Probe(0.885)],
+    probes=[Probe(0.894)],
     hints=[
         "Get any score first: random weights, biases of zero, and a loop that calls `slopes` once "
         "and then moves each array against its own gradient.",
-        "A rate that falls steadily to zero, such as `0.5 * (1 - step / budget)`, lets the weights "
-        "settle. Then try decays of 0.003, 0.01 and 0.03.",
-        "With that rate, 128 hidden units and a decay of 0.015 pass.",
+        "A rate that falls steadily to zero, such as `first_rate * (1 - step / budget)`, lets the "
+        "weights settle. It also makes scores steady enough to compare.",
+        "A rate that falls can afford to start higher than a fixed one. Search that first, and "
+        "then the decay, on both sides of the lesson's. More hidden units help a little too.",
     ],
     assess=assess_tuning,
     seconds=30,

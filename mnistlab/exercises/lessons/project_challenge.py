@@ -3,12 +3,12 @@
 The challenge keeps the images and works out the slopes, since only then can steps be counted.
 """
 
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mnistlab.exercises.definition import Function, Shortfall
+from mnistlab.exercises.lessons.project_layers import forward, has_usual_shapes, usual_shapes
 from mnistlab.exercises.lessons.project_readers import (
     VALIDATION,
     digits,
@@ -49,7 +49,8 @@ class Challenge:
             )
         self.steps += 1
         chosen = self._generator.integers(0, IMAGES, BATCH_SIZE)
-        *inputs, logits = _forward(model, self.images[chosen])
+        _require_layers(model)
+        *inputs, logits = forward(model, self.images[chosen])
         gradient = softmax(logits)
         gradient[np.arange(BATCH_SIZE), self.labels[chosen]] -= 1
         gradient /= BATCH_SIZE
@@ -63,8 +64,9 @@ class Challenge:
     def marks(self, model: Any) -> Marks:
         """Score a model. This is free."""
         images, labels = digits()
-        agrees = _forward(model, self.images)[-1].argmax(axis=1) == self.labels
-        unseen = _forward(model, images[VALIDATION])[-1].argmax(axis=1) == labels[VALIDATION]
+        _require_layers(model)
+        agrees = forward(model, self.images)[-1].argmax(axis=1) == self.labels
+        unseen = forward(model, images[VALIDATION])[-1].argmax(axis=1) == labels[VALIDATION]
         shares = agrees[~self.is_wrong], agrees[self.is_wrong], unseen
         return Marks(*(float(it.mean()) for it in shares))
 
@@ -137,24 +139,12 @@ def _finding(marks: Marks) -> tuple[str, str]:
     )
 
 
-def _forward(model: Any, images: np.ndarray) -> list[np.ndarray]:
-    """Each layer's input, and then the logits."""
-    _require_layers(model)
-    values = [images.reshape(len(images), -1) / np.float32(255)]
-    for number in range(0, len(model), 2):
-        sums = values[-1] @ model[number] + model[number + 1]
-        values.append(np.maximum(sums, 0) if number + 2 < len(model) else sums)
-    return values
-
-
 def _require_layers(model: Any) -> None:
     require_model(model)
-    sizes = [784, *(bias.size for bias in model[1:-1:2]), 10]
-    expected = [shape for pair in pairwise(sizes) for shape in (pair, pair[1:])]
-    if (shapes := [array.shape for array in model]) != expected:
+    if not has_usual_shapes(model):
         raise Shortfall(
             "shapes that do not chain",
             "The model must be weights, bias, weights, bias and so on, from 784 inputs to 10 "
             "outputs. Weights are (inputs, outputs), and a bias is (outputs,).",
-            {"for example": str(expected), "yours": str(shapes)},
+            {"for example": str(usual_shapes(model)), "yours": str([it.shape for it in model])},
         )

@@ -8,17 +8,21 @@ import inspect
 import io
 import linecache
 import traceback
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from mnistlab.data.bundled import mnist_file
 from mnistlab.exercises.definition import Function, Shortfall
+from mnistlab.exercises.lessons.project_layers import explains
 from mnistlab.exercises.trials.time_limit import OutOfTime, is_learners, run_with_limit
 from mnistlab.exercises.trials.value_text import outline
 from mnistlab.idx import read_idx
+
+Found = TypeVar("Found")
 
 TRAINING, VALIDATION = slice(50_000), slice(50_000, None)
 STORABLE = ("uint8", "float32", "float64")
@@ -53,6 +57,7 @@ def assess_reader(learn: Function, goal: float) -> str:
             "as `few_labels` or `train_labels`, that was left over from a draft.",
             outcome="delegated",
         )
+    _require_one_scale(learn, reader)
     if score < goal:
         raise _Inquest(learn, reader, guesses, goal).shortfall()
     if reader.ignores_model(images[VALIDATION][:200]):
@@ -143,17 +148,56 @@ class _Reader:
         return False
 
 
-def _experiment(learn: Function, images: np.ndarray, labels: np.ndarray) -> float | None:
-    """How many of a few images the program gets right after learning them, if it can in time."""
-    scores: list[float] = []
+def _trial(
+    learn: Function, images: np.ndarray, labels: np.ndarray, measure: Callable[[_Reader], Found]
+) -> Found | None:
+    """What `measure` finds in the program once it has learned a few images, if it can in time."""
+    findings: list[Found] = []
 
     def work() -> None:
         with suppress(Exception, SystemExit):
-            scores.append(_Reader(learn, images, labels).score(images, labels))
+            findings.append(measure(_Reader(learn, images, labels)))
 
     with redirect_stdout(io.StringIO()):  # The verdict quotes only what the real run printed.
         run_with_limit(work, seconds=EXPERIMENT_SECONDS)
-    return scores[0] if scores else None
+    return findings[0] if findings else None
+
+
+def _experiment(learn: Function, images: np.ndarray, labels: np.ndarray) -> float | None:
+    """How many of a few images the program gets right after learning them."""
+    return _trial(learn, images, labels, lambda reader: reader.score(images, labels))
+
+
+def _require_one_scale(learn: Function, reader: _Reader) -> None:
+    """Refuse a guessing function that leaves out the training's division by 255.
+
+    That only drowns the biases, which digits hardly need, so the score does not show it. Telling
+    faint images from bright ones needs little else.
+    """
+    images, labels = digits()[0][:2000], _NEW_NAMES[digits()[1][:2000]]
+    dimmed = 0.0
+    with suppress(Exception):  # A function that refuses fractions is not waiting for them.
+        dimmed = reader.score(images / 255, labels)
+    if dimmed < 0.7:
+        return
+    is_bright = (np.arange(len(images)) % 2).astype(np.uint8)
+    mixed = np.where(is_bright[:, None, None], images, images // 16)
+    scores = _trial(
+        learn, mixed, is_bright, lambda it: [it.score(x, is_bright) for x in (mixed, mixed / 255)]
+    )
+    if scores and scores[1] > scores[0] + 0.25:
+        raise Shortfall(
+            "pixels prepared in two ways",
+            "Your training divides the pixels by 255, and your guessing function does not. Beside "
+            "sums 255 times too large the biases count for nothing, so the model that guesses is "
+            "not the one that you trained, even if its score is close. Prepare the pixels in the "
+            "same way in both places.",
+            {
+                "a further task": "to tell faint images from bright ones",
+                "your guesses": f"{scores[0]:.0%} right",
+                "divided by 255 first": f"{scores[1]:.0%} right",
+            },
+        )
 
 
 def _out_of_time(learn: Function, stop: OutOfTime) -> Shortfall:
@@ -193,7 +237,8 @@ class _Inquest:
 
     def shortfall(self) -> Shortfall:
         """The first finding that the evidence supports."""
-        if not (finding := self._part_unused() or self._scales_differ() or self._unscaled()):
+        finding = self._part_unused() or self._scales_differ() or self._unscaled()
+        if not (finding := finding or self._no_gate()):
             require_finite(self.reader.model, self.evidence)
             finding = self._at_chance() if self.score < _CHANCE else self._short()
         return Shortfall(*finding, self.evidence)
@@ -239,6 +284,39 @@ class _Inquest:
             f"Tried again on 5,000 images, your program learned to read {plain:.0%} of them. With "
             f"every pixel divided by 255 first, it learned {dimmed:.0%}. Pixels arrive as 0 to "
             "255, which is far too large for your weights and your learning rate."
+        )
+
+    def _has_relu(self) -> bool:
+        """Whether the guessing function is the usual one, with a hidden layer and its ReLU."""
+        # With random arrays, since a trained model that has blown up guesses alike in any design.
+        generator, images = np.random.default_rng(0), self.images[:500]
+        model = [generator.normal(0, 0.1, it.shape) for it in self.reader.model]
+        with suppress(Exception):
+            return len(model) > 2 and explains(
+                model, images, self.reader.guess(model, images.copy())
+            )
+        return False
+
+    def _no_gate(self) -> tuple[str, str] | None:
+        """One image shuts about half of the units, and its label should not reach their biases."""
+        if not self._has_relu():
+            return None
+        same = np.repeat(self.images[:1], 300, axis=0)
+        first, again, other = (
+            _trial(self.learn, same, np.full(300, label, np.uint8), lambda it: it.model[1])
+            for label in (0, 0, 1)
+        )
+        # Two runs can be compared only if the program starts from the same weights each time.
+        if first is None or again is None or other is None or not np.array_equal(first, again):
+            return None
+        least, most = np.quantile(np.abs(first - other), [0.25, 0.9])
+        if not least > most / 20:  # Not quite 0, since some ReLUs are made to leak a little.
+            return None
+        return "no gate on the way back", (
+            "Your guessing function has its ReLU, but the gradient does not seem to pass through "
+            "one. Tried again on copies of a single image, your program changed the biases even of "
+            "the hidden units which that image shuts. On the way back, the gradient for a unit's "
+            "sum must be 0 wherever its output was 0."
         )
 
     def _at_chance(self) -> tuple[str, str]:
@@ -291,9 +369,14 @@ class _Inquest:
                 "or smaller, one that falls as training goes on, or more epochs."
             )
         if self.goal > _LINEAR > self.score > 0.88:
+            doubt = "If you have a hidden layer, does it have a ReLU, both forwards and backwards?"
+            if self._has_relu():
+                doubt = (
+                    "Your guessing function has its ReLU, so look at the training. Does the "
+                    "gradient go back through ReLU's gate, and do the first layer's weights move?"
+                )
             return "no better than a linear model", (
-                "One layer with no hidden units scores about as much. If you have a hidden layer, "
-                f"is there a bend after it, and do its weights move? {advice}"
+                f"One layer with no hidden units scores about as much. {doubt} {advice}"
             )
         more = round((self.goal - self.score) * len(self.guesses))
         name = "just short of the goal" if more <= 150 else "short of the goal"

@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from mnistlab.data import Dataset
+from mnistlab.plots.images import digit_grid
 from mnistlab.plots.style import COLOURS, axes
 
 _CURVES = {
@@ -31,3 +34,14 @@ def runs(histories: Mapping[str, Mapping[int, Sequence[float]]]) -> list[Axes]:
     first.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(handles=first.get_lines(), loc="outside lower center", ncols=3, frameon=False)
     return list(grid[0])
+
+
+def readings(test: Dataset, guesses: Sequence[int]) -> Axes:
+    """Up to 30 test drawings with what they were read as, the misread ones first."""
+    names, answers = dict(enumerate(test.class_names)), np.array(guesses, dtype=int)
+    shown = np.argsort(answers == test.labels, kind="stable")[:30]
+    captions = [
+        names[label] if guess == label else f"{names[label]},\nread as\n{names.get(guess, guess)}"
+        for label, guess in zip(test.labels[shown], answers[shown], strict=True)
+    ]
+    return digit_grid(test.images[shown], captions)

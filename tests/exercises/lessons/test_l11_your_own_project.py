@@ -210,7 +210,7 @@ def test_the_notebooks_solution_is_the_reference(name):
             "three terms", DECAY, "(1 - rate * decay) * weights", "weights - rate * decay * weights"
         ),
         case("momentum", TUNE),
-        case("no momentum", TUNE, "*= 0.9", "*= 0", "0.08", "0.6", marks=slow),
+        case("no momentum", TUNE, "*= 0.9", "*= 0", "0.08", "0.6", "64", "128", marks=slow),
     ],
 )
 def test_other_right_answers_pass(style, program):
@@ -264,6 +264,7 @@ WRONG = [
     case("one answer for every image", DEEP, *ONE_EPOCH, "-= 0.1 *", "-= 3 *", marks=slow),
     case("no better than a linear model", DEEP, *ONE_EPOCH, "128, 64, ", "", marks=slow),
     case("just short of the goal", DEEP, *ONE_EPOCH, "-= 0.1 *", "-= 0.07 *", marks=slow),
+    case("no gate on the way back", DEEP, *ONE_EPOCH, " * (seen[n] > 0)", "", marks=slow),
     case("wrong files", STORE, "{n}.idx", "{n + 1}.idx"),
     case("not an IDX file", STORE, 'f">HBB', 'f"<HBB'),
     case("wrong byte order", STORE, 'newbyteorder(">")', 'newbyteorder("<")'),
@@ -288,6 +289,68 @@ def test_each_mistake_gets_its_own_diagnosis(mistake, program, monkeypatch):
     monkeypatch.setattr(causes, "SEARCH_SECONDS", 0)
     result = check(*program)
     assert (result.passed, result.mistake) == (False, mistake), result.message
+
+
+SCALED = "x = images.reshape(len(images), 784) / 255"
+RATES, GATE = "0.5, 0.5, 0.5, 0.1", " * (hidden > 0)"
+
+
+@slow
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [
+        ("network_reader", ()),  # It reaches 97% all the same.
+        ("network_reader", (RATES, "0.3, 0.2")),  # It falls just short.
+        ("baseline_reader", ()),
+    ],
+)
+def test_a_guessing_function_that_forgets_to_divide_is_told_so(name, edits):
+    result = check(shown(name), SCALED, SCALED.removesuffix(" / 255"), *edits)
+    assert (result.passed, result.mistake) == (False, "pixels prepared in two ways")
+
+
+def test_a_program_may_do_without_dividing_if_it_does_so_throughout():
+    result = check(LINEAR, " / 255", "", "w -= 0.5", "w -= 0.5 / 255**2", "b -= 0.5", "b -= 0.01")
+    assert result.passed, result.message
+
+
+@slow
+@pytest.mark.parametrize("rates", ["0.1, 0.1", "0.5"])
+@pytest.mark.parametrize("gate", ["", " * (hidden >= 0)"])
+def test_a_missing_gate_is_found_on_the_way_back(rates, gate):
+    result = check(shown("network_reader"), GATE, gate, RATES, rates)
+    assert result.mistake == "no gate on the way back", result.message
+
+
+@slow
+def test_without_a_seed_the_gate_is_suspected_and_the_forward_pass_is_not():
+    result = check(shown("network_reader"), GATE, "", RATES, "0.05", "rng(0)", "rng()")
+    assert result.mistake == "no better than a linear model"
+    assert "has its ReLU" in result.explanation
+
+
+@slow
+@pytest.mark.parametrize(
+    "edits",
+    [
+        (),
+        (GATE, "", "np.maximum(", "np.add("),  # No ReLU at all.
+        ("rng(0)", "rng()", "np.zeros(100)", "generator.normal(0, 0.1, 100)"),
+    ],
+)
+def test_a_gate_that_is_there_or_is_not_needed_is_not_blamed(edits):
+    result = check(shown("network_reader"), RATES, "0.05", *edits)
+    assert result.mistake in ("no better than a linear model", "short of the goal"), result.message
+
+
+@slow
+@pytest.mark.parametrize("units", ["64", "100", "256"])
+@pytest.mark.parametrize("rate", ["0.3", "0.3 * (1 - step / budget)", "0.1 * (1 - step / budget)"])
+def test_the_lessons_best_run_does_not_meet_the_challenge_even_with_a_falling_rate(units, rate):
+    edits = "128", units, "0.5 * (1 - step / budget)", rate, "0.015", "0.02"
+    result = check(shown("tuned_model"), *edits, decay_step=definition.find("decay_step").reference)
+    assert dict(result.evidence)["goal"] == "89.4%"
+    assert not result.passed
 
 
 def test_every_known_mistake_is_covered():

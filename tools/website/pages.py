@@ -21,6 +21,7 @@ MODULES = [
     "mnistlab.plots",
     "mnistlab.widgets",
     "mnistlab.exercises",
+    "mnistlab.questions",
     "mnistlab.backend",
     "mnistlab.errors",
 ]

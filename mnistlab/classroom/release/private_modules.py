@@ -29,6 +29,11 @@ def students_copies(files: dict[Path, bytes]) -> dict[Path, bytes]:
     for path in modules:
         if path.suffix != ".py":
             raise DataError(f"{path} seems to hold your solutions. Move it out of the source.")
+        if b"mnistlab.questions" in shown[path]:
+            raise DataError(
+                f"Students get only the results of the exercises in {path}, and so would not get "
+                "its questions. Move those to a module of their own."
+            )
         if b"HIDDEN TESTS" in shown[path]:
             raise DataError(f"In {path}, BEGIN HIDDEN TESTS and END HIDDEN TESTS do not pair up.")
     copies = {path: _record(path, shown) for path in modules}

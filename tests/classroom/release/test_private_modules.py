@@ -134,6 +134,7 @@ def test_every_kind_of_probe_and_an_observer_survive(tmp_path):
             "it uses secret_helper",
         ),
         ("### END HIDDEN TESTS", "", "do not pair up"),
+        ("@exercise(", "from mnistlab.questions import question\n@exercise(", "its questions"),
     ],
 )
 def test_what_cannot_be_released_is_refused(old, new, reason):

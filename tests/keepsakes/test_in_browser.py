@@ -36,10 +36,23 @@ DIGITS = [
 ]
 SYMBOLS = {
     "equals": [[(0.2, 0.3), (0.8, 0.3)], [(0.2, 0.7), (0.8, 0.7)]],
-    "face": [[(0.35, 0.3)], [(0.65, 0.3)], arc(0.5, 0.55, 0.25, 0.2, 0.05, 0.45)],
+    "face": [[(0.35, 0.3)] * 2, [(0.65, 0.3)] * 2, arc(0.5, 0.55, 0.25, 0.2, 0.05, 0.45)],
     "pause": [[(0.25, 0.3), (0.25, 0.7)], [(0.75, 0.3), (0.75, 0.7)]],
-    "dot": [[(0.5, 0.5)]],
+    "dot": [[(0.5, 0.5)] * 2],
 }
+# The events of a mouse, all at once. Sending each from here would take minutes.
+_DRAW = """([strokes, pointerId]) => {
+    document.getElementById("clear").click();
+    const pad = document.querySelector(".ml-sketch");
+    const { left, top, width } = pad.getBoundingClientRect();
+    const send = (type, [x, y]) => pad.dispatchEvent(
+        new PointerEvent(type, { pointerId, clientX: left + x * width, clientY: top + y * width }));
+    for (const [first, ...rest] of strokes) {
+        send("pointerdown", first);
+        for (const place of rest) send("pointermove", place);
+        send("pointerup", first);
+    }
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +72,7 @@ def visit(browser, tmp_path):
     page, faults = browser.new_page(viewport={"width": 360, "height": 640}, **phone), []
     address = (tmp_path / "page.html").as_uri()
     page.on("request", lambda it: it.url in (address, "data:,") or faults.append(it.url))
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda line: line.type == "error" and faults.append(line.text))
 
     def visit(network, **options):
@@ -79,17 +92,10 @@ def settle(page):
 
 def draw(page, strokes):
     """Clear the pad and draw. Returns its ink, as Python's pad would be sent it."""
-    page.evaluate("document.getElementById('clear').click()")
-    box = page.locator("#pad").bounding_box()
-    for stroke in strokes:
-        for number, (across, down) in enumerate(stroke):
-            page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
-            if not number:
-                page.mouse.down()
-        page.mouse.up()
+    page.evaluate(_DRAW, [[np.array(it).tolist() for it in strokes], 0 if IN_FIREFOX else 1])
     settle(page)
-    pixels, side = page.evaluate("[Array.from(mnistlab.ink().pixels), mnistlab.ink().side]")
-    return np.array(pixels, np.uint8).reshape(side, side)
+    pixels, side = page.evaluate("[mnistlab.ink().pixels.join(), mnistlab.ink().side]")
+    return np.array(pixels.split(","), np.uint8).reshape(side, side)
 
 
 def in_another_hand(strokes, generator):
@@ -110,8 +116,8 @@ def test_it_gives_the_networks_own_answers_on_100_test_images(visit, trained, mn
     lists = {"list": as_layers(trained["relu"]), "one layer": random_layers(784, 10)}
     network, images = (lists | trained)[kind], mnist.test.images[:100]
     logits = logits_of(network, images) if kind in lists else network.logits(images)
-    script = "(rows) => rows.map((row) => mnistlab.read(row).probabilities)"
-    found = np.array(visit(network).evaluate(script, images.reshape(100, -1).tolist()))
+    script = "(rows) => JSON.parse(rows).map((row) => mnistlab.read(row).probabilities)"
+    found = np.array(visit(network).evaluate(script, str(images.reshape(100, -1).tolist())))
     np.testing.assert_array_equal(found.argmax(axis=1), logits.argmax(axis=1))
     np.testing.assert_allclose(found, softmax(logits), atol=1e-4)
 
@@ -156,8 +162,9 @@ def test_drawn_digits_get_the_answers_that_pythons_preparation_leads_to(visit, t
                 continue
         seen = page.evaluate("mnistlab.prepare(mnistlab.ink(), true)")
         differences.append(np.abs(np.array(seen) - image.ravel()).mean())
-        same.append(answer_on(page) == str(model.predict(image)[0]))
-        right.append(answer_on(page) == str(digit))
+        answer = answer_on(page)
+        same.append(answer == str(model.predict(image)[0]))
+        right.append(answer == str(digit))
     print(f"same: {np.mean(same)}, right: {np.mean(right)}, pixels: {np.median(differences)}")
     assert np.mean(same) >= 0.97
     assert np.mean(right) > 0.7

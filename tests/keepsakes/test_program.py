@@ -1,4 +1,3 @@
-import gzip
 import re
 import shutil
 from pathlib import Path
@@ -16,6 +15,7 @@ from mnistlab.exercises.verdict.judge import passes
 from mnistlab.keepsakes import own_work
 from mnistlab.keepsakes.program import ENDINGS
 from tests.keepsakes.support import functions_of, run_program
+from tests.support import NAMES, idx_bytes, write_files
 from tests.workbook.support import answer, editing, solution
 
 RELU = '''\
@@ -79,19 +79,16 @@ def test_an_untouched_copy_borrows_all_that_its_program_reads(folder, lesson, ca
     assert capsys.readouterr().err == ""
 
 
-def test_the_program_says_where_its_files_come_from_and_takes_another_folder(tmp_path):
+def test_the_program_says_where_its_files_come_from_and_takes_another_folder(mnist):
     program(11)
-    files = Path("mnist-files").rename("elsewhere")
+    shutil.rmtree("mnist-files")
     result = run_program("mine.py")
     assert (result.returncode, "Traceback" in result.stderr) == (1, False)
     assert "ml.save_code puts MNIST's four files in mnist-files" in result.stderr
 
-    for packed in files.glob("*.gz"):  # A browser may unpack them. The small set does for both.
-        small = files / packed.name.replace("train", "t10k")
-        packed.with_suffix("").write_bytes(gzip.decompress(small.read_bytes()))
-    for packed in files.glob("*.gz"):
-        packed.unlink()
-    assert score(run_program("mine.py", "elsewhere")) > 90
+    few = [mnist.test.images[:300], mnist.test.labels[:300].astype(np.uint8)] * 2
+    write_files(Path("unpacked"), dict(zip(NAMES, map(idx_bytes, few), strict=True)))
+    assert score(run_program("mine.py", "unpacked")) > 80
 
 
 def test_an_unsaved_answer_keeps_its_comments_and_helpers(folder, run):

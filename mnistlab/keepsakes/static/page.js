@@ -64,20 +64,20 @@ function showLayers(pixels, { hidden, probabilities }) {
 }
 
 /** No network is ever quite certain, so this never says 100%. */
-const sureness = (share) => (share > 0.99 ? "over 99%" : `${Math.round(100 * share)}%`);
+const wholePercent = (share) => Math.min(99, Math.round(100 * share));
 
 function showAnswer(probabilities) {
   const order = highestFirst(probabilities);
   const best = probabilities[order[0]];
   byId("answer").textContent = best ? stored.names[order[0]] : "?";
-  byId("sureness").textContent = best ? `${sureness(best)} sure` : "";
+  byId("sureness").textContent = best ? `${wholePercent(best)}% sure` : "";
   const bar = (label) =>
     html(
       best && label === order[0] ? "li.chosen" : "li",
       { style: `--share: ${probabilities[label]}` },
       html("span.name", {}, stored.names[label]),
       html("span.bar"),
-      html("span.share", {}, best ? `${Math.min(99, Math.round(100 * probabilities[label]))}%` : ""),
+      html("span.share", {}, best ? `${wholePercent(probabilities[label])}%` : ""),
     );
   byId("bars").replaceChildren(...order.slice(0, MOST_BARS).sort((a, b) => a - b).map(bar));
 }
@@ -111,7 +111,7 @@ for (const example of stored.examples) {
   const image = picture(pixels, 28, { colour: WHITE });
   const onclick = () => pad.showPhoto({ image, pixels });
   const options = { onclick, "aria-label": `A test image of ${example.name}` };
-  byId("examples").append(html("button", options, image));
+  byId("examples").append(html("button", options, image, !stored.isDigits && example.name));
 }
 show(null);
 

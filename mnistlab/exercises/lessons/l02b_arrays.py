@@ -59,30 +59,6 @@ def _(image: Array) -> Array:
 @exercise(
     LESSON,
     probes=[
-        Probe(_bytes([[200, 0, 255]]), _bytes([[100, 51, 255]])),
-        Probe(_speckled(2, 4), _speckled(4, 4)[2:]),
-    ],
-    hints=[
-        "The average of two numbers is their sum, divided by 2. But the sum may pass 255.",
-        "Turn `first` into floats with `.astype(float)` before you add `second`. Put the sum in "
-        "brackets, and then divide.",
-    ],
-    exact_type=True,
-)
-def blend_images(first: Array, second: Array) -> Array:
-    """The average of two images of bytes, pixel by pixel, as floats."""
-    return (first.astype(float) + second) / 2
-
-
-@mistake(blend_images, "only one halved")
-def _(first: Array, second: Array) -> Array:
-    """Python divides before it adds, so only one image was halved. Put the sum in brackets."""
-    return first + second / 2
-
-
-@exercise(
-    LESSON,
-    probes=[
         Probe(_numbered(2, 3, 4)),
         Probe(_numbered(5, 2, 2)),
         Probe(np.arange(2 * 784).reshape(2, 28, 28)),
@@ -125,6 +101,178 @@ def _(images: Array) -> Array:
     """That works for MNIST's 784 pixels, but the images may be of any size. Give `reshape` the
     number of images, and let it work out the other size."""
     return images.reshape(-1, 784)
+
+
+@exercise(
+    LESSON,
+    probes=[Probe(_bytes([[200, 0, 30], [100, 5, 60]])), Probe(_speckled(5, 4))],
+    hints=[
+        "You have the shape (height, width), and want (width,). Which axis has to disappear?",
+        "The height is axis 0. Give that to `image.sum` as its `axis`.",
+    ],
+    exact_type=True,
+)
+def ink_per_column(image: Array) -> Array:
+    """The total of each column of one image: (height, width) becomes (width,)."""
+    return image.sum(axis=0)
+
+
+@mistake(ink_per_column, "no axis given")
+def _(image: Array) -> Array:
+    """That is the total of the whole image. Give `sum` an `axis`."""
+    return image.sum()
+
+
+@exercise(
+    LESSON,
+    probes=[
+        Probe(_numbered(4, 1, 3), np.array([1, 0, 2, 1]), 1),
+        Probe(_numbered(6, 2, 4), np.array([3, 7, 3, 0, 3, 2]), 3),
+    ],
+    hints=[
+        "Make a mask by comparing `labels` with `digit`, using `==`.",
+        "Put that mask in square brackets after `images`.",
+    ],
+    exact_type=True,
+)
+def images_of(images: Array, labels: Array, digit: int) -> Array:
+    """The images whose label is `digit`, in their original order."""
+    return images[labels == digit]
+
+
+@mistake(images_of, "only the mask")
+def _(images: Array, labels: Array, digit: int) -> Array:
+    """That is the right mask. Now use it as an index, to pick from `images`."""
+    return labels == digit
+
+
+@mistake(images_of, "labels for images")
+def _(images: Array, labels: Array, digit: int) -> Array:
+    """You picked from the labels. Make the mask from `labels`, but use it on `images`."""
+    return labels[labels == digit]
+
+
+@mistake(images_of, "digit as a position")
+def _(images: Array, labels: Array, digit: int) -> Array:
+    """`images[digit]` is the one image at that position, whatever it shows. Compare `labels` with
+    `digit` to find all that show it."""
+    return images[digit]
+
+
+@exercise(
+    LESSON,
+    probes=[
+        Probe(np.array([[10, 11, 12], [20, 21, 22]]), np.array([2, 0])),
+        Probe(_numbered(5, 4), np.array([1, 3, 3, 0, 2])),
+        Probe(_numbered(3, 3), np.array([1, 2, 0])),
+    ],
+    hints=[
+        "You need two index arrays, and `columns` is the second.",
+        "The first is the row numbers 0, 1, 2 and so on, which `np.arange(len(table))` makes.",
+    ],
+    exact_type=True,
+)
+def one_from_each_row(table: Array, columns: Array) -> Array:
+    """Row 0's value in column `columns[0]`, row 1's in `columns[1]`, and so on."""
+    return table[np.arange(len(table)), columns]
+
+
+@mistake(one_from_each_row, "whole columns")
+def _(table: Array, columns: Array) -> Array:
+    """A lone `:` takes every row for each of the columns. To pair row 0 with the first column,
+    row 1 with the second and so on, give the rows as an array too."""
+    return table[:, columns]
+
+
+@mistake(one_from_each_row, "whole rows")
+def _(table: Array, columns: Array) -> Array:
+    """One index array picks whole rows. You need two, with a comma between: the row numbers, and
+    then `columns`."""
+    return table[columns]
+
+
+@exercise(
+    LESSON,
+    probes=[
+        Probe(np.array([[1.0, 3.0], [8.0, 2.0]])),
+        Probe(np.array([[2.0, 1.0, 1.0], [1.0, 3.0, 6.0]])),
+        Probe(_floats(5, 4)),
+    ],
+    hints=[
+        "Each row's total comes from `sum` along axis 1.",
+        "With `keepdims=True` the totals stand in a column, each beside its own row. Divide "
+        "`rows` by that.",
+    ],
+    exact_type=True,
+)
+def row_shares(rows: Array) -> Array:
+    """Each value divided by the total of its own row, so that every row adds up to 1."""
+    return rows / rows.sum(axis=1, keepdims=True)
+
+
+@mistake(row_shares, "keepdims forgotten")
+def _(rows: Array) -> Array:
+    """Your totals are right, but they lie in a row, so broadcasting pairs them with the columns.
+    `keepdims=True` leaves them standing in a column, one beside each row."""
+    return rows / rows.sum(axis=1)
+
+
+@exercise(
+    LESSON,
+    probes=[
+        Probe(np.array([[1.0, 2.0], [0.0, 3.0]]), np.array([[4.0, 1.0], [5.0, 2.0]])),
+        Probe(_floats(2, 3), _floats(3, 4)),
+        Probe(_floats(5, 4), _floats(4, 3)),
+    ],
+    hints=[
+        "The result has a row for each row of `left`, and a column for each column of `right`. "
+        "Make it with `np.zeros`, and then fill it in.",
+        "Visit every place with one loop inside another: the outer over the result's row numbers, "
+        "and the inner over its column numbers.",
+        "`product[row, column]` is the dot product of two vectors: `left[row]` and "
+        "`right[:, column]`. Return `product` after both loops have finished.",
+    ],
+    exact_type=True,
+)
+def multiply_matrices(left: Array, right: Array) -> Array:
+    """The dot product of every row of `left` with every column of `right`, in a matrix."""
+    height, width = left.shape[0], right.shape[1]
+    product = np.zeros((height, width))
+    for row in range(height):
+        for column in range(width):
+            product[row, column] = left[row] @ right[:, column]
+    return product
+
+
+@mistake(multiply_matrices, "element-wise")
+def _(left: Array, right: Array) -> Array:
+    """You multiply the two numbers that are in the same place. Each entry of a matrix product
+    takes a whole row of `left` and a whole column of `right`."""
+    return left * right
+
+
+@exercise(
+    LESSON,
+    probes=[
+        Probe(_bytes([[200, 0, 255]]), _bytes([[100, 51, 255]])),
+        Probe(_speckled(2, 4), _speckled(4, 4)[2:]),
+    ],
+    hints=[
+        "The average of two numbers is their sum, divided by 2. But the sum may pass 255.",
+        "Turn `first` into floats with `.astype(float)` before you add `second`. Put the sum in "
+        "brackets, and then divide.",
+    ],
+    exact_type=True,
+)
+def blend_images(first: Array, second: Array) -> Array:
+    """The average of two images of bytes, pixel by pixel, as floats."""
+    return (first.astype(float) + second) / 2
+
+
+@mistake(blend_images, "only one halved")
+def _(first: Array, second: Array) -> Array:
+    """Python divides before it adds, so only one image was halved. Put the sum in brackets."""
+    return first + second / 2
 
 
 @exercise(
@@ -238,31 +386,12 @@ def _(image: Array, column: int) -> Array:
 
 @exercise(
     LESSON,
-    probes=[Probe(_bytes([[200, 0, 30], [100, 5, 60]])), Probe(_speckled(5, 4))],
-    hints=[
-        "You have the shape (height, width), and want (width,). Which axis has to disappear?",
-        "The height is axis 0. Give that to `image.sum` as its `axis`.",
-    ],
-    exact_type=True,
-)
-def ink_per_column(image: Array) -> Array:
-    """The total of each column of one image: (height, width) becomes (width,)."""
-    return image.sum(axis=0)
-
-
-@mistake(ink_per_column, "no axis given")
-def _(image: Array) -> Array:
-    """That is the total of the whole image. Give `sum` an `axis`."""
-    return image.sum()
-
-
-@exercise(
-    LESSON,
     probes=[
         Probe(np.array([[[9, 0], [6, 7], [1, 1]], [[0, 2], [0, 8], [5, 4]]], dtype=np.uint8)),
         Probe(_speckled(4, 5, 3)),
         Probe(_speckled(3, 7, 6)),
         Probe(_bytes([[0, 0], [0, 0], [3, 1]])[None], edge=True, note="some rows are blank"),
+        Probe(_bytes([[0], [5], [0], [0]]).reshape(2, 2, 1), edge=True, note="a blank image"),
     ],
     hints=[
         "First total each row: (count, height, width) becomes (count, height).",
@@ -315,74 +444,6 @@ def _(pixels: Array, level: int) -> float:
 
 @exercise(
     LESSON,
-    probes=[
-        Probe(_numbered(4, 1, 3), np.array([1, 0, 2, 1]), 1),
-        Probe(_numbered(6, 2, 4), np.array([3, 7, 3, 0, 3, 2]), 3),
-    ],
-    hints=[
-        "Make a mask by comparing `labels` with `digit`, using `==`.",
-        "Put that mask in square brackets after `images`.",
-    ],
-    exact_type=True,
-)
-def images_of(images: Array, labels: Array, digit: int) -> Array:
-    """The images whose label is `digit`, in their original order."""
-    return images[labels == digit]
-
-
-@mistake(images_of, "only the mask")
-def _(images: Array, labels: Array, digit: int) -> Array:
-    """That is the right mask. Now use it as an index, to pick from `images`."""
-    return labels == digit
-
-
-@mistake(images_of, "labels for images")
-def _(images: Array, labels: Array, digit: int) -> Array:
-    """You picked from the labels. Make the mask from `labels`, but use it on `images`."""
-    return labels[labels == digit]
-
-
-@mistake(images_of, "digit as a position")
-def _(images: Array, labels: Array, digit: int) -> Array:
-    """`images[digit]` is the one image at that position, whatever it shows. Compare `labels` with
-    `digit` to find all that show it."""
-    return images[digit]
-
-
-@exercise(
-    LESSON,
-    probes=[
-        Probe(np.array([[10, 11, 12], [20, 21, 22]]), np.array([2, 0])),
-        Probe(_numbered(5, 4), np.array([1, 3, 3, 0, 2])),
-        Probe(_numbered(3, 3), np.array([1, 2, 0])),
-    ],
-    hints=[
-        "You need two index arrays, and `columns` is the second.",
-        "The first is the row numbers 0, 1, 2 and so on, which `np.arange(len(table))` makes.",
-    ],
-    exact_type=True,
-)
-def one_from_each_row(table: Array, columns: Array) -> Array:
-    """Row 0's value in column `columns[0]`, row 1's in `columns[1]`, and so on."""
-    return table[np.arange(len(table)), columns]
-
-
-@mistake(one_from_each_row, "whole columns")
-def _(table: Array, columns: Array) -> Array:
-    """A lone `:` takes every row for each of the columns. To pair row 0 with the first column,
-    row 1 with the second and so on, give the rows as an array too."""
-    return table[:, columns]
-
-
-@mistake(one_from_each_row, "whole rows")
-def _(table: Array, columns: Array) -> Array:
-    """One index array picks whole rows. You need two, with a comma between: the row numbers, and
-    then `columns`."""
-    return table[columns]
-
-
-@exercise(
-    LESSON,
     probes=[Probe(np.array([[1.0, 2.0, 9.0], [3.0, 8.0, 5.0]])), Probe(_floats(5, 4))],
     hints=[
         "The average row has the shape (pixels,), so the axis that counts the rows must go.",
@@ -405,32 +466,6 @@ def _(rows: Array) -> Array:
 def _(rows: Array) -> Array:
     """Every sign is reversed. Take the average from the rows, not the rows from the average."""
     return rows.mean(axis=0) - rows
-
-
-@exercise(
-    LESSON,
-    probes=[
-        Probe(np.array([[1.0, 3.0], [8.0, 2.0]])),
-        Probe(np.array([[2.0, 1.0, 1.0], [1.0, 3.0, 6.0]])),
-        Probe(_floats(5, 4)),
-    ],
-    hints=[
-        "Each row's total comes from `sum` along axis 1.",
-        "With `keepdims=True` the totals stand in a column, each beside its own row. Divide "
-        "`rows` by that.",
-    ],
-    exact_type=True,
-)
-def row_shares(rows: Array) -> Array:
-    """Each value divided by the total of its own row, so that every row adds up to 1."""
-    return rows / rows.sum(axis=1, keepdims=True)
-
-
-@mistake(row_shares, "keepdims forgotten")
-def _(rows: Array) -> Array:
-    """Your totals are right, but they lie in a row, so broadcasting pairs them with the columns.
-    `keepdims=True` leaves them standing in a column, one beside each row."""
-    return rows / rows.sum(axis=1)
 
 
 @exercise(

@@ -110,6 +110,49 @@ wrong("row_shares", "keepdims forgotten")(lambda rows: rows / np.sum(rows, -1))
 wrong("row_shares", "wrong axis")(lambda rows: rows / rows.sum(0, keepdims=True))
 wrong("row_shares", "no axis given")(lambda rows: rows / rows.sum(keepdims=True))
 
+right("multiply_matrices")(lambda a, b: np.array([[sum(u * v) for v in b.T] for u in a]))
+right("multiply_matrices")(lambda a, b: np.array([row @ b for row in a]))
+wrong("multiply_matrices", "element-wise")(lambda a, b: np.multiply(b, a))
+wrong("multiply_matrices", "column with column")(
+    lambda a, b: np.array([[a[:, i] @ v for v in b.T] for i in range(len(a))])
+)
+wrong("multiply_matrices", "never filled in")(lambda a, b: np.zeros((len(a), len(b[0]))))
+wrong("multiply_matrices", "sides swapped")(lambda a, b: np.dot(b, a))
+wrong("multiply_matrices", "added before multiplying")(lambda a, b: np.outer(a.sum(1), b.sum(0)))
+
+
+@wrong("multiply_matrices", "row with row")
+def _(a, b):
+    result = np.zeros((len(a), len(b[0])))
+    for i, j in np.ndindex(result.shape):
+        result[i][j] = (a[i] * b[:][j]).sum()
+    return result
+
+
+@wrong("multiply_matrices", "only the last product kept")
+def _(a, b):
+    result = np.zeros((len(a), len(b[0])))
+    for i, j, k in np.ndindex(*result.shape, len(b)):
+        result[i, j] = a[i, k] * b[k, j]
+    return result
+
+
+@wrong("multiply_matrices", "a result shaped like one side")
+def _(a, b):
+    result = a.copy()
+    for i, j in np.ndindex(a.shape):
+        result[i, j] = np.dot(a[i, :], b[:, j])
+    return result
+
+
+@wrong("multiply_matrices", "fractions lost")
+def _(a, b):
+    result = np.array([[0] * len(b[0])] * len(a))
+    for i, j in np.ndindex(result.shape):
+        result[i, j] = np.dot(a[i, :], b[:, j])
+    return result
+
+
 right("overlap_table")(lambda rows, examples: np.dot(examples, rows.T).T)
 right("overlap_table")(lambda rows, examples: (rows[:, None] * examples).sum(axis=2))
 wrong("overlap_table", "* for @")(lambda rows, examples: examples.T * rows)

@@ -54,7 +54,7 @@ def assess_reader(learn: Function, goal: float) -> str:
             "The checker gave each digit a new name, yet your model answers with the usual ones. "
             "So it did not learn from the labels that were passed in. Train it inside your "
             "function, on that function's own arguments. Look for a variable of the notebook, such "
-            "as `few_labels` or `train_labels`, that was left over from a draft.",
+            "as `train_labels`, that was left over from a draft.",
             outcome="delegated",
         )
     _require_one_scale(learn, reader)

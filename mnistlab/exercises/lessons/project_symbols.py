@@ -14,9 +14,11 @@ from mnistlab.handwriting.symbols import prepare_symbol
 _SIDE, _PEN = 112, 6
 
 # A stroke is a list of places (across, down), each between -1 and 1.
+Strokes = Sequence[Sequence[tuple[float, float]]]
+
 _BARS = [[(-1, -0.4), (0, -0.4), (1, -0.4)], [(-1, 0.4), (0, 0.4), (1, 0.4)]]
 _EYES = [[(-0.45, -0.8), (-0.45, -0.4)], [(0.45, -0.8), (0.45, -0.4)]]
-_STAND_INS = {
+_STAND_INS: dict[str, Strokes] = {
     "equals": _BARS,
     "not equal": [*_BARS, [(0.4, -0.8), (-0.4, 0.8)]],
     "smile": [*_EYES, [(-0.9, 0.2), (-0.4, 0.7), (0.4, 0.7), (0.9, 0.2)]],
@@ -58,9 +60,7 @@ def layers_of(model: Model, guess: Function, data: Dataset) -> list[tuple[np.nda
     return [*hidden, (weights[:, :classes], bias[:classes])]
 
 
-def _drawn(
-    strokes: Sequence[Sequence[tuple[float, float]]], generator: np.random.Generator
-) -> np.ndarray:
+def _drawn(strokes: Strokes, generator: np.random.Generator) -> np.ndarray:
     """The whole symbol turns and stretches, each stroke slips, and each place on it wavers."""
     angle = generator.normal(0, 0.45)
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])

@@ -28,12 +28,13 @@ def keep(folder, counts):
         Symbols(folder, NAMES).record(image, label)
 
 
-def run_the_ending(**answers):
+def run_the_ending(answers=""):
     """Run the lesson's imports and its last two parts, and return their variables."""
     cells = solved_copy(lessons()[references.LESSON]).cells
     start = next(n for n, cell in enumerate(cells) if "## Part 7" in cell.source)
     given = [cell for cell in cells if "import gzip" in cell.source or "def foolish" in cell.source]
-    variables = vars(references) | answers
+    variables = dict(vars(references))
+    exec(answers, variables)
     variables |= dict.fromkeys(["train_images", "validation_images"], np.zeros((1, 28, 28)))
     variables |= dict.fromkeys(["train_labels", "validation_labels"], np.zeros(1, int))
     for cell in given + cells[start:]:
@@ -50,20 +51,35 @@ def run_the_ending(**answers):
 def test_the_lesson_ends_with_a_page_however_few_the_drawings(counts, sizes, folder, capsys):
     keep(folder, counts)
     ended = run_the_ending()
-    assert (len(ended["training"]), len(ended["test"])) == sizes
+    assert (len(ended["symbol_training"]), len(ended["symbol_test"])) == sizes
     printed = capsys.readouterr().out
     assert ("stand-ins" in printed) == (max(counts) < 2)
-    assert f"scores ≈ {np.mean(ended['guesses'] == ended['test'].labels):.1%}" in printed
+    assert f"scores ≈ {np.mean(ended['guesses'] == ended['symbol_test'].labels):.1%}" in printed
     assert "frown" in (folder / "my-symbols.html").read_text("utf-8")
 
 
-def test_a_guessing_function_may_return_a_list(capsys):
-    def network_reader(images, labels):
-        model, guess = references.network_reader(images, labels)
-        return model, lambda model, images: guess(model, images).tolist()
+# Its helpers stand at the top of the cell, under names that a lesson might be tempted to use.
+OWN_STYLE = """
+borrowed = network_reader
 
-    run_the_ending(network_reader=network_reader)
+def layers(model, images):
+    return np.maximum(images.reshape(-1, 784) / 255 @ model[0] + model[1], 0) @ model[2] + model[3]
+
+def read(model, images):
+    return [row.argmax() for row in layers(model, images)]
+
+def guess(model, images):
+    return read(model, images)
+
+def network_reader(images, labels):
+    return borrowed(images, labels)[0], guess
+"""
+
+
+def test_a_guessing_function_may_return_a_list_and_have_helpers_of_any_likely_name(capsys):
+    ended = run_the_ending(OWN_STYLE)
     assert "the same answers from the disk: True" in capsys.readouterr().out
+    assert ended["read_symbols"](ended["symbol_test"].images) == ended["guesses"]
 
 
 @pytest.mark.copies

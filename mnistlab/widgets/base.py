@@ -9,6 +9,7 @@ Python holds the state, so a widget survives a reload of the page.
 
 import io
 import re
+import sysconfig
 import traceback
 from base64 import b64encode
 from collections.abc import Callable
@@ -25,7 +26,7 @@ from mnistlab.errors import MnistlabError, SettingError
 from mnistlab.exercises.ipynb.editors import in_an_editor, run_above
 
 _FOLDER = Path(__file__).parent
-_PACKAGE = Path(__file__).parent.parent
+_LIBRARIES = _FOLDER.parent, Path(sysconfig.get_path("stdlib"))
 _IMPORT = re.compile(r'^import [^;]* from "(\..+)";\n', re.MULTILINE)
 
 
@@ -107,8 +108,9 @@ def describe(error: Exception) -> str:
     lines = [str(error) if isinstance(error, MnistlabError) else f"{type(error).__name__}: {error}"]
     for frame in traceback.extract_tb(error.__traceback__):
         path = Path(frame.filename)
-        is_library = path.is_relative_to(_PACKAGE) or "site-packages" in path.parts
-        if not is_library and path.name != "contextlib.py":
+        is_installed = {"site-packages", "dist-packages"} & set(path.parts)
+        # Code that Python writes for itself, such as a dataclass's __init__, has no line to show.
+        if frame.line and not is_installed and not any(map(path.is_relative_to, _LIBRARIES)):
             lines.append(f"  in {frame.name}, line {frame.lineno}: {frame.line}")
     return "\n".join(lines[:8])
 

@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import mnistlab as ml
 from mnistlab.exercises.definition import find
@@ -58,7 +59,7 @@ def test_the_learners_own_network_learns_what_the_librarys_does_and_its_code_rep
     dashboard = TrainingDashboard(stripes(), stripes(12), forward=forward, backward=counted)
     assert "the reference forward and your backward" in dashboard._choices["summary"]
     own = train(dashboard, hidden="7, 5", batch_size=30, epochs=20).model
-    assert calls == [30] * 60
+    assert calls[1:] == [30] * 60  # The first call is to check its slopes.
     namespace = {"__name__": "__main__"}
     exec(dashboard.code, namespace)
     again, _ = namespace["repeat_run"](stripes(), stripes(12), forward, backward)
@@ -96,6 +97,21 @@ def test_ways_to_ask_for_no_hidden_layer(text):
     dashboard = TrainingDashboard(stripes())
     assert ask(dashboard, "step", form=form(dashboard, hidden=text)) is None
     assert dashboard.model.sizes == (54, 3)
+
+
+@pytest.mark.parametrize("hidden", ["7, 5", ""])
+def test_the_box_takes_the_layers_as_the_table_writes_them(hidden):
+    dashboard = train(TrainingDashboard(stripes()), hidden=hidden)
+    sizes, written = dashboard.model.sizes, latest(dashboard)["settings"].split(",")[0]
+    assert train(dashboard, hidden=written.removesuffix(" relu")).model.sizes == sizes
+
+
+def test_the_still_shows_only_a_run_that_was_made():
+    dashboard, before, after = TrainingDashboard(stripes()), Figure(), Figure()
+    dashboard._draw_still(before)
+    assert not any(ax.lines or ax.images for ax in before.axes)
+    train(dashboard)._draw_still(after)
+    assert list(after.axes[0].lines[0].get_ydata()) == dashboard.history.loss
 
 
 def test_pause_holds_step_takes_one_and_start_goes_on():
@@ -138,6 +154,16 @@ def test_a_bad_rate_gets_one_diagnosis_and_a_rate_that_works(mnist, optimizer, r
     assert cured["advice"] == {"text": "", "rate": ""}
 
 
+@pytest.mark.parametrize(("optimizer", "rate"), [("SGD with momentum", 0.01), ("Adam", 0.0003)])
+def test_a_fair_run_at_a_low_rate_is_offered_one_that_does_just_as_promised(mnist, optimizer, rate):
+    dashboard = TrainingDashboard(*mnist.train.split(5000))
+    slow = latest(train(dashboard, optimizer=optimizer, learning_rate=rate))
+    assert "too low" in slow["advice"]["text"]
+    cured = latest(train(dashboard, learning_rate=slow["advice"]["rate"]))
+    assert f"reached {cured['accuracy']:.1%} in" in slow["advice"]["text"]
+    assert 0.93 < slow["accuracy"] < cured["accuracy"] - 0.02
+
+
 def test_when_no_rate_helps_none_is_offered():
     def uphill(parameters, gradients, learning_rate, memory):
         return parameters + learning_rate * gradients
@@ -175,6 +201,7 @@ def test_validation_classes_are_matched_by_name():
     [
         ({"hidden": "many"}, "hidden layer's size"),
         ({"hidden": "8, 0"}, "layer size"),
+        ({"hidden": "8, -4"}, "layer size"),
         ({"learning_rate": ""}, "learning rate"),
         ({"learning_rate": -1}, "learning_rate"),
         ({"batch_size": 0}, "batch size"),

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import mnistlab as ml
 from mnistlab.exercises.lessons.l06_backpropagation import backward, forward
@@ -90,7 +91,8 @@ def test_the_rate_changes_in_mid_run_and_other_settings_start_afresh():
     ask(widget, "choose", name="learning_rate", value=0.1)
     ask(widget, "step")
     fast = parameters(widget) - start
-    ask(widget, "choose", name="noise", value=0)
+    for noise in (0.1, 0):
+        ask(widget, "choose", name="noise", value=noise)
     assert widget._view["steps"] == 0
     ask(widget, "choose", name="learning_rate", value=0.01)
     ask(widget, "step")
@@ -101,6 +103,31 @@ def test_the_rate_changes_in_mid_run_and_other_settings_start_afresh():
     ask(widget, "reset")
     assert widget._view["steps"] == 0
     assert not np.allclose(parameters(widget), start)
+
+
+def test_choosing_what_is_already_chosen_keeps_the_training():
+    widget = DecisionBoundary("blobs", [])
+    ask(widget, "step")
+    ask(widget, "choose", name="pattern", value="blobs")
+    ask(widget, "deepen", by=-1)
+    assert widget._view["steps"] == 1
+
+
+def test_a_sigmoid_unit_is_red_where_its_sum_is_positive_and_blue_elsewhere():
+    widget = DecisionBoundary()
+    ask(widget, "choose", name="network", value="sigmoid")
+    maps = train(widget, 300)["layers"][0]["maps"]
+    weights, bias = widget.layers[0]
+    drawn = np.transpose([pixels(picture).ravel() for picture in maps])
+    np.testing.assert_array_equal(drawn > 127, plane.pixel_places() @ weights + bias > 0)
+
+
+def test_a_still_of_a_run_that_the_learner_did_not_make_says_so():
+    widget = DecisionBoundary()
+    for title in ("An example run", "After"):
+        widget._draw_still(figure := Figure())
+        assert figure.axes[1].get_title().startswith(title)
+        ask(widget, "step")
 
 
 def test_layers_units_and_inputs_come_and_go_within_their_limits():

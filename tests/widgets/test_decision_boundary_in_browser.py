@@ -99,11 +99,21 @@ def test_the_largest_network_fits_and_its_trouble_is_said_and_moves_nothing(lab)
     widget.get_by_role("status").wait_for(state="hidden")
 
 
+def test_a_wrong_backward_is_named_and_the_chosen_pattern_keeps_the_training(lab):
+    wrong = "lambda layers, kept, grad: backward(layers, kept, 0 * grad)"
+    widget = lab.show(f"DecisionBoundary(forward=forward, backward={wrong})")
+    press(widget, "Step")
+    shows(widget.get_by_role("status"), "Look at backward")
+    press(widget, "circle")
+    press(widget, "Step")
+    shows(widget, "step 2,")
+
+
 def test_a_forward_of_the_wrong_form_is_explained(lab):
     widget = lab.show("DecisionBoundary(forward=lambda layers, x: x, backward=backward)")
     shows(widget, "your forward and the reference backward")
     shows(widget.get_by_role("status"), "forward must return (logits, kept)")
-    widget.get_by_label("Network").select_option("tanh")
+    widget.get_by_label("Activation").select_option("tanh")
     shows(widget, "mnistlab's own network")
     press(widget, "Step")
     shows(widget, "step 1,")

@@ -1,5 +1,6 @@
 import io
 import re
+import statistics
 from collections import Counter
 
 import numpy as np
@@ -7,9 +8,10 @@ import pytest
 from PIL import Image
 
 import mnistlab as ml
+from mnistlab.widgets.base import describe
 from mnistlab.widgets.classifier import Classifier
 from tests.support import idx_bytes
-from tests.widgets.support import stripes
+from tests.widgets.support import ask, stripes
 
 MAKERS = {
     "BackpropagationStepper": lambda: (),
@@ -77,6 +79,14 @@ def test_a_function_may_return_probabilities_scores_or_classes(returned, expecte
 def test_anything_else_is_refused_by_name(returned, cause):
     with pytest.raises(ml.MnistlabError, match=cause):
         Classifier(lambda images: returned).probabilities(np.zeros((1, 2, 2)))
+
+
+def test_a_message_quotes_the_learners_lines_and_none_of_pythons():
+    assert "\n" not in ask(make("DecisionBoundary"), "widen", layer=0, by=9)
+    with pytest.raises(statistics.StatisticsError) as caught:
+        statistics.mean([])
+    _, own_line = describe(caught.value).splitlines()
+    assert own_line.endswith(": statistics.mean([])")
 
 
 def test_a_network_answers_as_itself_and_its_training_is_not_disturbed(backend):

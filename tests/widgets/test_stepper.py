@@ -1,3 +1,4 @@
+import re
 from itertools import product
 
 import numpy as np
@@ -27,13 +28,24 @@ def test_softmax_and_the_bias_slopes_are_worked():
     steps = BackpropagationStepper()._network["steps"]
     [softmax] = [step["working"] for step in steps if step["found"] == ["p"]]
     assert softmax[:4] == [
-        "exp(0.12) = 1.127",
-        "exp(-0.32) = 0.726",
-        "1.127 + 0.726 = 1.854",
-        "1.127 / 1.854 = 0.608",
+        "exp(0.12) ≈ 1.127",
+        "exp(-0.32) ≈ 0.726",
+        "1.127 + 0.726 = 1.853",
+        "1.127 / 1.853 ≈ 0.608",
     ]
     [back] = [step["working"] for step in steps if "grad_b2" in step["found"]]
-    assert back[-1] == "bias 1: 1 \N{MULTIPLICATION SIGN} (-0.608) = -0.608"
+    assert back[-1] == "bias 1: 1 \N{MULTIPLICATION SIGN} (-0.608) ≈ -0.608"
+
+
+@pytest.mark.parametrize("sizes", [(3, 2), (2, 3, 2), (3, 2, 3, 3)])
+def test_every_equals_sign_is_true_of_the_numbers_as_they_are_printed(sizes):
+    names = {"exp": np.exp, "log": np.log, "relu": lambda x: max(x, 0)}
+    for seed in range(30):
+        steps = BackpropagationStepper(sizes, seed=seed)._network["steps"]
+        for line in (line for step in steps for line in step["working"] if "becomes" not in line):
+            left, sign, right = re.split("([=≈])", line.split(": ")[-1])
+            worked = eval(left.replace("\N{MULTIPLICATION SIGN}", "*"), names)
+            assert worked == pytest.approx(float(right), abs=1e-9 if sign == "=" else 0.01), line
 
 
 def test_the_sums_in_the_still_add_up():

@@ -57,23 +57,23 @@ class Pass:
             x, weights, bias = values[f"x{n}"], values[f"w{n}"], values[f"b{n}"]
             [z] = self._apply("linear", (x, weights, bias), {f"z{n}": (1, len(bias))})
             sums = [_products(x[0], column) for column in weights.T]
-            lines = [f"{s} + {_term(b)} = {_number(t)}" for s, b, t in _zip(sums, bias, z[0])]
+            lines = [f"{s} + {_term(b)} {_is(t)}" for s, b, t in _zip(sums, bias, z[0])]
             self._say(f"Layer {n}: add up each input times its weight, and then the bias.", lines)
             if n < self.depth:
                 [out] = self._apply("relu", (z,), {f"x{n + 1}": z.shape})
-                lines = [f"relu({_number(a)}) = {_number(b)}" for a, b in _zip(z[0], out[0])]
+                lines = [f"relu({_number(a)}) {_is(b)}" for a, b in _zip(z[0], out[0])]
                 self._say("ReLU keeps a positive sum, and turns a negative one into 0.", lines)
 
         values["p"], powers = softmax(z), np.exp(z[0])
-        total = _number(powers.sum())
-        lines = [f"exp({_number(score)}) = {_number(power)}" for score, power in _zip(z[0], powers)]
+        total = _number(sum(float(_number(power)) for power in powers))  # Of the numbers on show.
+        lines = [f"exp({_number(score)}) {_is(power)}" for score, power in _zip(z[0], powers)]
         lines.append(f"{' + '.join(map(_number, powers))} = {total}")
-        lines += [f"{_number(a)} / {total} = {_number(p)}" for a, p in _zip(powers, values["p"][0])]
+        lines += [f"{_number(a)} / {total} {_is(p)}" for a, p in _zip(powers, values["p"][0])]
         title = "Softmax makes each score positive with exp, and divides by the total."
         self.steps.append(Step("softmax", title, ["p"], lines))
 
         [loss] = self._apply("cross_entropy", (z, np.array([self.label])), {"loss": ()})
-        line = f"-log({_number(values['p'][0, self.label])}) = {_number(loss)}"
+        line = f"-log({_number(values['p'][0, self.label])}) {_is(loss)}"
         self._say("The loss is minus the log of the label's probability.", [line])
         return float(loss)
 
@@ -84,7 +84,7 @@ class Pass:
         wanted = {f"grad_{last}": values[last].shape}
         [grad] = self._apply("cross_entropy_gradient", arguments, wanted)
         pairs = enumerate(_zip(values["p"][0], grad[0]))
-        lines = [f"{_number(p)} - {int(k == self.label)} = {_number(g)}" for k, (p, g) in pairs]
+        lines = [f"{_number(p)} - {int(k == self.label)} {_is(g)}" for k, (p, g) in pairs]
         self._say("The slope for a score is its probability, less 1 if it is the label.", lines)
 
         for n in range(self.depth, 0, -1):
@@ -93,11 +93,11 @@ class Pass:
             results = self._apply("linear_backward", (x, weights, arriving), wanted)
             grad, grad_weights, grad_bias = results
             lines = [
-                f"weight {i} → {k}: {_products(x[:, i], arriving[:, k])} = {_number(slope)}"
+                f"weight {i} → {k}: {_products(x[:, i], arriving[:, k])} {_is(slope)}"
                 for (i, k), slope in np.ndenumerate(grad_weights)
             ]
             lines += [
-                f"bias {k}: {_products(np.ones(1), arriving[:, k])} = {_number(slope)}"
+                f"bias {k}: {_products(np.ones(1), arriving[:, k])} {_is(slope)}"
                 for k, slope in enumerate(grad_bias)
             ]
             self._say(
@@ -106,7 +106,7 @@ class Pass:
                 lines,
             )
             lines = [
-                f"input {i}: {_products(row, arriving[0])} = {_number(grad[0, i])}"
+                f"input {i}: {_products(row, arriving[0])} {_is(grad[0, i])}"
                 for i, row in enumerate(weights)
             ]
             title = "An input's slope is each of its weights times the slope arriving, added up."
@@ -148,6 +148,12 @@ def _zip(*rows: Any) -> list[tuple[Any, ...]]:
 
 def _number(value: Any) -> str:
     return f"{round(float(value), 3) + 0.0:g}"  # Adding zero turns -0 into 0.
+
+
+def _is(value: Any) -> str:
+    """The end of a sum. A rounded answer may differ in its last digit from one worked by hand."""
+    text = _number(value)
+    return f"= {text}" if abs(float(text) - value) < 1e-9 else f"≈ {text}"
 
 
 def _term(value: Any) -> str:

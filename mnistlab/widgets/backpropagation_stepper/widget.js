@@ -1,4 +1,4 @@
-import { button, clamp, html, labelled, option } from "../static/elements.js";
+import { button, carefulButton, clamp, html, labelled, option } from "../static/elements.js";
 import { panel, row, short, watchWidth } from "../static/elements.js";
 import { latestOnly, widget } from "../static/frame.js";
 import { networkDiagram } from "./network_diagram.js";
@@ -8,6 +8,7 @@ const BEFORE_THE_START = {
   found: [],
   working: [],
 };
+const ROUNDED = "≈ means rounded, so your last digit may differ.";
 
 function parameterOptions(sizes) {
   const counting = (count) => Array.from({ length: count }, (_, number) => number);
@@ -22,9 +23,10 @@ function parameterOptions(sizes) {
 function comparison({ slope, amount, before, after, measured, agrees, atBend }) {
   const figure = (number) => short(number, 5);
   const term = (number) => (number < 0 ? `(${figure(number)})` : figure(number));
+  const [from, to] = [before, after].map((loss) => Number(loss.toFixed(5))); // As they are shown.
   const lines = [
-    `slope × nudge: ${term(slope)} × ${term(amount)} = ${figure(slope * amount)}`,
-    `real change:   ${figure(after)} − ${term(before)} = ${figure(after - before)}`,
+    `slope × nudge: ${term(slope)} × ${term(amount)} ≈ ${figure(slope * amount)}`,
+    `real change:   ${figure(to)} − ${term(from)} = ${figure(to - from)}`,
   ];
   const tiny = `A tiny nudge measures a slope of ${figure(measured)}`;
   const [kind, conclusion] = agrees
@@ -49,7 +51,7 @@ function nudgePanel(python) {
   const result = html("div.panel", { role: "status" });
   python.watch("_trial", (trial) => result.replaceChildren(...(trial ? comparison(trial) : [])));
 
-  const keep = button("Keep the nudge", () => nudge().then(() => python.ask("keep")));
+  const keep = carefulButton("Keep the nudge", () => nudge().then(() => python.ask("keep")));
   const restore = button("Restore the weights", () => python.ask("restore"));
   const controls = row(labelled("Nudge", which), labelled("by", amount));
   const title = "Does the slope foretell the change in loss?";
@@ -91,7 +93,8 @@ export default widget("Backpropagation stepper", (python) => {
 
     const heading = step.rule ? `Worked out by ${credits[step.rule]}` : "The start";
     const working = html("pre.working", {}, step.working.join("\n").replaceAll("-", "−"));
-    account.replaceChildren(panel(heading, html("div", {}, step.title), working));
+    const note = working.textContent.includes("≈") && html("div.note", {}, ROUNDED);
+    account.replaceChildren(panel(heading, html("div", {}, step.title), working, note));
     stopped.textContent = failure && `The pass stops after step ${steps.length}.\n${failure}`;
     count.textContent = `Step ${taken} of ${steps.length}`;
     back.ariaDisabled = taken === 0;

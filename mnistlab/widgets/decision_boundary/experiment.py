@@ -13,6 +13,7 @@ from mnistlab.nn.layers import ACTIVATIONS
 from mnistlab.nn.loss import softmax_cross_entropy
 from mnistlab.widgets.decision_boundary import plane
 from mnistlab.widgets.own_network import own_network
+from mnistlab.widgets.slope_check import wrong_slope
 
 OWN = "own"
 MOST_LAYERS, MOST_UNITS = 4, 8
@@ -66,7 +67,10 @@ class Settings:
 
 
 class Experiment:
-    """Training by minibatches with momentum. `trouble` says why it cannot go on, if it cannot."""
+    """Training by minibatches with momentum.
+
+    `trouble` says why it cannot go on, if it cannot, and `fault` what is wrong with `backward`.
+    """
 
     def __init__(self, settings: Settings, functions: Mapping[str, Callable[..., Any]]) -> None:
         self.settings, self.steps, self.epochs, self.trouble = settings, 0, 0.0, ""
@@ -77,7 +81,7 @@ class Experiment:
         sizes = [len(settings.inputs), *settings.hidden, 2]
         self.model = kind(sizes, activation, seed=settings.seed, dtype="float64")
         self.losses: list[tuple[float, float, float]] = []  # The epoch, training and held-out.
-        self.accuracies = 0.0, 0.0
+        self.accuracies, self.fault = (0.0, 0.0), ""
         self._x = plane.inputs_at(self.train[0], settings.inputs)
         self._optimizer, self._generator = SGD(), np.random.default_rng(settings.seed)
         self._unseen = np.arange(0)  # The points that this epoch has still to visit.
@@ -85,13 +89,15 @@ class Experiment:
     def step(self) -> None:
         """Learn from one batch."""
         settings, labels = self.settings, self.train[1]
+        if settings.network == OWN and not self.steps:
+            self.fault = wrong_slope(self.model)
         if not len(self._unseen):
             self._unseen = self._generator.permutation(len(labels))
         batch, self._unseen = np.split(self._unseen, [settings.batch_size])
         logits = self.model.forward(self._x[batch])
         loss, grad_logits = softmax_cross_entropy(logits, labels[batch])
         if not loss < _BLOWN_UP:
-            self.trouble = _DIVERGED
+            self._stop(_DIVERGED)
             return
         self.model.backward(grad_logits)
         if not np.isfinite(self.model.gradients).all():
@@ -112,15 +118,19 @@ class Experiment:
         if not np.isfinite(losses).all() and not self.steps:
             raise DataError("forward gave scores that are not numbers, before any training.")
         if not losses[0] < _BLOWN_UP:
-            self.trouble = _DIVERGED
+            self._stop(_DIVERGED)
         for number, outputs in enumerate(self.outputs_at(self.train[0])[:-1], 1):
             if not outputs.any():
-                self.trouble = self.trouble or _SILENT.format(number)
+                self._stop(_SILENT.format(number))
         # However long it runs, the curves stay short: a point too near the one before is replaced.
         if len(self.losses) > 2 and self.losses[-1][0] < 1.02 * self.losses[-2][0]:
             self.losses.pop()
         train, held_out = np.nan_to_num(losses, nan=np.inf).clip(max=2 * _BLOWN_UP).tolist()
         self.losses.append((self.epochs, train, held_out))
+
+    def _stop(self, reason: str) -> None:
+        if not self.trouble:
+            self.trouble = f"Training has broken down. {self.fault}" if self.fault else reason
 
     def outputs_at(self, places: np.ndarray) -> list[np.ndarray]:
         """What each layer gives out at these places, (count, units). The last is the logits."""

@@ -9,7 +9,7 @@ const FRAME = 33; // The shortest, in milliseconds.
 const MENU_NAMES = {
   noise: "Noise",
   points: "Training points",
-  network: "Network",
+  network: "Activation",
   learning_rate: "Learning rate",
   batch_size: "Batch size",
   weight_decay: "Weight decay",
@@ -17,6 +17,7 @@ const MENU_NAMES = {
 const KEY =
   "Red is positive and blue negative, and a thick line is a large weight. " +
   "Point at a unit to enlarge it.";
+const SIGMOID_KEY = `${KEY} A sigmoid is red above 0.5 and blue below.`;
 
 /** The patterns, and a menu for each of the other settings. */
 function settingsPanel(python) {
@@ -28,9 +29,7 @@ function settingsPanel(python) {
     return html("button.pattern", options, sample, name);
   });
   const fields = Object.entries(MENU_NAMES).map(([name, text]) => {
-    const networkName = (value) => (value === "own" ? "your own" : `library, ${value}`);
-    const wording = name === "network" ? networkName : String;
-    const choices = menus[name].map((value) => option(value, wording(value)));
+    const choices = menus[name].map((value) => option(value, value === "own" ? "your own" : value));
     const onchange = () => choose(name, menus[name][menu.selectedIndex]);
     const menu = html("select", { onchange }, choices);
     python.watch("_setup", ({ settings }) => (menu.value = settings[name]));
@@ -126,7 +125,8 @@ export default widget("Decision boundary", (python) => {
     const [{ layers, lead }, unit] = [python.get("_view"), network.look()];
     map.show(unit?.picture ?? layers?.at(-1).maps[0], lead, Boolean(unit));
     say(title, unit?.name ?? "The network's answer");
-    say(key, unit ? `${unit.name}. ${unit.words}` : KEY);
+    const isSigmoid = python.get("_setup").settings.network === "sigmoid";
+    say(key, unit ? `${unit.name}. ${unit.words}` : isSigmoid ? SIGMOID_KEY : KEY);
   }
 
   function draw() {
@@ -143,7 +143,7 @@ export default widget("Decision boundary", (python) => {
       say(score, ["Training (dots)", "Held out (rings)"][at] + figures);
     });
     chart.replaceChildren(lossCurves(view));
-    say(trouble, view.trouble);
+    say(trouble, view.trouble || view.fault);
     play.element.ariaDisabled = step.ariaDisabled = Boolean(view.trouble);
     if (view.trouble) play.pause();
   }

@@ -72,6 +72,8 @@ class DecisionBoundary(Widget):
     def _on_choose(self, name: str, value: Any) -> None:
         experiment = self._experiment
         settings = replace(experiment.settings, **{name: value})
+        if settings == experiment.settings:
+            return
         if name in _KEEP_THE_WEIGHTS and not experiment.trouble:
             experiment.settings = settings
             self._setup = self._setup | {"settings": asdict(settings)}
@@ -121,19 +123,19 @@ class DecisionBoundary(Widget):
                 pictures = _pictures(experiment)
         except Exception as error:
             experiment.trouble, pictures = describe(error), {}
-        names = "steps", "epochs", "losses", "accuracies", "trouble"
+        names = "steps", "epochs", "losses", "accuracies", "trouble", "fault"
         progress = {name: getattr(experiment, name) for name in names}
         self._view = progress | {"losses": list(experiment.losses), **pictures}
 
     def _draw_still(self, figure: Figure) -> None:
-        experiment = self._experiment
+        experiment, title = self._experiment, "After"
         if not experiment.steps:  # Nothing has been trained, so make a moment's run to show.
-            experiment = Experiment(experiment.settings, self._functions)
+            experiment, title = Experiment(experiment.settings, self._functions), "An example run:"
             for step in range(_STEPS_FOR_A_STILL + 1):
                 if step % 20 == 0:
                     experiment.score()
                 experiment.step()
-        *hidden, logits = experiment.outputs_at(plane.pixel_places())
+        *hidden, logits = _outputs_to_draw(experiment)
         panels = figure.subplots(1, 3 if hidden else 2)
         if hidden:
             units = hidden[0] / (np.abs(hidden[0]).max(axis=0) + 1e-9)
@@ -148,12 +150,19 @@ class DecisionBoundary(Widget):
         if lead.min() < 0 < lead.max():
             boundary.contour(lead, [0], colors="black", extent=extent, origin="upper")
         boundary.scatter(*places.T, 10, 2 * labels - 1, cmap=SIGNED, vmin=-1.3, vmax=1.3)
-        boundary.set(title=f"After {experiment.epochs:.0f} epochs", xlabel="x₁", ylabel="x₂")
+        boundary.set(title=f"{title} {experiment.epochs:.0f} epochs", xlabel="x₁", ylabel="x₂")
         epochs, train, held_out = np.transpose(experiment.losses)
         curves.plot(epochs, train, "k-", label="training")
         curves.plot(epochs, held_out, "k--", label="held out")
         curves.set(title="Loss", xlabel="epoch", ylim=0)
         curves.legend(frameon=False)
+
+
+def _outputs_to_draw(experiment: Experiment) -> list[np.ndarray]:
+    """Each layer's outputs over the square. A sigmoid is always positive, so it is centred."""
+    *hidden, logits = experiment.outputs_at(plane.pixel_places())
+    middle = 0.5 if experiment.settings.network == "sigmoid" else 0
+    return [*(outputs - middle for outputs in hidden), logits]
 
 
 def _square(values: np.ndarray) -> np.ndarray:
@@ -171,7 +180,7 @@ def _dots(places: np.ndarray, labels: np.ndarray) -> list[list[float]]:
 
 def _pictures(experiment: Experiment) -> dict[str, Any]:
     """Every unit's map and weights, and the answer's map. Nothing, once the numbers overflow."""
-    outputs = experiment.outputs_at(plane.pixel_places())
+    outputs = _outputs_to_draw(experiment)
     parts = [
         [values, layer.weights, layer.bias]
         for values, layer in zip(outputs, experiment.model.linear_layers, strict=True)

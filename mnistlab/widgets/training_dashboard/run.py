@@ -13,13 +13,14 @@ from mnistlab.training.advice import STALLED, overfitting, plain, remedy
 from mnistlab.training.evaluation import evaluate
 from mnistlab.training.loop import LABEL_SMOOTHING, History, training_steps
 from mnistlab.widgets.base import describe
-from mnistlab.widgets.training_dashboard.rate_trials import LUCK, try_rates
-from mnistlab.widgets.training_dashboard.run_settings import Settings
+from mnistlab.widgets.slope_check import wrong_slope
+from mnistlab.widgets.training_dashboard.rate_trials import LUCK, Trial, try_rate, try_rates
+from mnistlab.widgets.training_dashboard.run_settings import OWN, Settings
 
 _IMAGES_BETWEEN_POINTS, _MOST_POINTS = 8000, 200
-_GOOD_ACCURACY = 0.95  # Above this, no time is spent on looking for a better learning rate.
+_GOOD_ACCURACY = 0.97  # Above this, no time is spent on looking for a better learning rate.
 _STALLING = f"{STALLED} Press Reset to end it, and to find out why."
-_TRYING = "Trying other learning rates on a few batches, to see whether one does better."
+_TRYING = "Trying other learning rates, to see whether one does better."
 
 Point = tuple[float, float]  # The epoch, and a height.
 
@@ -36,7 +37,7 @@ class Run:
         self.settings, self.history, self.step = settings, History(), 0
         self.outcome, self.is_busy = "", True
         self._train, self._validation = train, validation
-        self._advice, self._offered_rate = "", ""
+        self._advice, self._offered_rate, self._fault = "", "", ""
         self._curves: dict[str, list[Point]] = {"loss": [], "validationLoss": [], "accuracy": []}
         self._losses: list[float] = []  # Since the last point.
         self._epoch_steps = math.ceil(len(train) / settings.batch_size)
@@ -53,7 +54,7 @@ class Run:
             self.outcome, self.is_busy = self.outcome or "stopped", False
         except Exception as error:
             self.outcome, self.is_busy = self.outcome or "failed", False
-            self._advice = describe(error)
+            self._advice, self._fault = describe(error), ""
 
     def end(self, outcome: str) -> None:
         """Stop training, and turn to the diagnosis if one is called for."""
@@ -61,10 +62,14 @@ class Run:
         self.is_busy = outcome == "diverged" or self.history.stalled
         if outcome == "finished" and self.history.validation_accuracy[-1] < _GOOD_ACCURACY:
             self.is_busy = self.is_busy or not overfitting(self.history)
+        if self._fault:  # No learning rate is to blame.
+            self.is_busy = False
         if self.is_busy:
             self._work, self._advice = self._diagnosing(), _TRYING
 
     def _training(self, optimizer: Optimizer) -> Iterator[None]:
+        if self.settings.network == OWN:
+            self._fault = wrong_slope(self.model)
         epochs, batch_size = self.settings.epochs, self.settings.batch_size
         gap = next_look = math.ceil(_IMAGES_BETWEEN_POINTS / batch_size)
         steps = training_steps(
@@ -92,20 +97,29 @@ class Run:
             yield
 
     def _diagnosing(self) -> Iterator[None]:
-        data, validation = self._train, self._validation
-        trial = yield from try_rates(self.settings, data, validation, self.model.sizes[-1])
+        rate, validation = self.settings.learning_rate, self._validation
+        task = self.settings, self._train, validation, self.model.sizes[-1]
+        trial: Trial | None = yield from try_rates(*task)
         guessing = np.bincount(validation.labels).max() / len(validation)
-        learned, accuracy = guessing + 0.15 * (1 - guessing), self._accuracy()
-        if accuracy is None:
+        learned, accuracy = guessing + 0.15 * (1 - guessing), self._accuracy() or 0
+        length, luck = "a short trial", LUCK
+        if self.outcome == "diverged":
             symptom = "This run diverged: its loss blew up."
+        elif self.history.stalled:
+            symptom = STALLED
         else:
-            symptom = STALLED if self.history.stalled else f"This run ended at only {accuracy:.0%}."
-        rate, self._advice = self.settings.learning_rate, ""
-        if trial.rate != rate and trial.accuracy >= max(learned, (accuracy or 0) + LUCK):
-            evidence = f"That reached {trial.accuracy:.0%} in a short trial."
+            symptom = f"This run ended at {accuracy:.1%}."
+            # A short trial can pick a rate, but only a whole one can be compared with a whole run.
+            if trial and trial.rate != rate and trial.accuracy >= learned:
+                trial = yield from try_rate(trial.rate, *task)
+            length = "a trial of the same length"
+            luck = 2 * math.sqrt(accuracy * (1 - accuracy) / len(validation))  # Standard errors.
+        self._advice = ""
+        if trial and trial.rate != rate and trial.accuracy >= max(learned, accuracy + luck):
+            evidence = f"That reached {trial.accuracy:.1%} in {length}."
             self._advice = f"{symptom} {remedy(rate, trial.rate)} {evidence}"
             self._offered_rate = plain(trial.rate)
-        elif (accuracy or 0) < learned:
+        elif accuracy < learned:
             self._advice = f"{symptom} {remedy(rate, None)}"
 
     def score(self) -> None:
@@ -144,7 +158,7 @@ class Run:
             "totalSteps": self.total_steps,
             "curves": {name: _drawable(points) for name, points in self._curves.items()},
             "accuracy": self._accuracy(),
-            "advice": {"text": self._advice, "rate": self._offered_rate},
+            "advice": {"text": self._fault or self._advice, "rate": self._offered_rate},
         }
 
 

@@ -35,8 +35,9 @@ class Settings:
     @classmethod
     def from_form(cls, form: dict[str, str], functions: Mapping[str, Callable[..., Any]]) -> Self:
         """Read the text that was typed. The model and the optimizer check their own ranges."""
-        sizes = re.findall(r"[^\s,]+", form["hidden"].lower())
-        if sizes in (["0"], ["none"]):
+        # The table of runs writes "64-32" and "no hidden layer", so those may be typed too.
+        sizes = re.sub(r",|(?<=\d)-(?=\d)", " ", form["hidden"].lower()).split()
+        if " ".join(sizes) in ("0", "none", "no hidden layer"):
             sizes = []
         is_own = form["network"] == OWN  # Then the activation is in `forward`, and dropout is not.
         settings = cls(

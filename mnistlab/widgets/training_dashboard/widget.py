@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from mnistlab import plots
 from mnistlab.data.dataset import Dataset, require_dataset
-from mnistlab.errors import DataError, SettingError
+from mnistlab.errors import SettingError
 from mnistlab.nn import MLP
 from mnistlab.nn.layers import ACTIVATIONS
 from mnistlab.training import History
@@ -190,13 +190,11 @@ class TrainingDashboard(Widget):
 
     def _draw_still(self, figure: Figure) -> None:
         run = self._latest
-        if run is None:  # Nothing has been trained, so make a moment's run to show.
-            settings = Settings.from_form(_FIRST_FORM | {"hidden": "32"}, {})
-            run = Run(settings, self._train.sample(2000), self._validation.sample(500))
-            while not run.outcome:
-                run.advance()
-        if not run.history.loss:
-            raise DataError("The run has not finished an epoch yet.")
+        if run is None or not run.history.loss:
+            for ax, title in zip(figure.subplots(1, 2), ("Loss", "Accuracy"), strict=True):
+                ax.set(title=title, xlabel="epoch", xticks=[], yticks=[])
+                ax.text(0.5, 0.5, "Each run draws its curve here.", ha="center", color="#555555")
+            return
         left, middle, right = figure.subplots(1, 3, width_ratios=[3, 3, 2])
         plots.learning_curves(run.history, ax=left)
         plots.learning_curves(run.history, "accuracy", ax=middle)

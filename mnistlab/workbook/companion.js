@@ -1,9 +1,11 @@
-// A JupyterLab extension that helps a learner to stop and to come back. launcher.py installs it
-// for one run of `mnistlab lab`.
+// A JupyterLab extension that helps a learner to stop, to come back, to type in the right place
+// and to see small print. launcher.py installs it for one run of `mnistlab lab`.
 
 (() => {
   const IMPORT = /^import mnistlab as ml\b/m; // Every lesson's first cell has this line.
   const GAP = "raise NotImplementedError()";
+  const WRITTEN_GAP = "YOUR ANSWER HERE";
+  const PICTURE = ":is(.jp-RenderedMarkdown, .jp-RenderedImage) img:not(a img)";
   const CATCH_UP = "mnistlab:catch-up";
   const config = JSON.parse(document.getElementById("jupyter-config-data").textContent);
   const opening = JSON.parse(config.mnistlab);
@@ -32,23 +34,73 @@
     });
   }
 
+  // Hear an event before JupyterLab can take it for a shortcut, for as long as a notebook is open.
+  function listenFirst(notebook, type, listener) {
+    window.addEventListener(type, listener, true);
+    notebook.disposed.connect(() => window.removeEventListener(type, listener, true));
+  }
+
   // Until a cell is clicked into, letters are shortcuts: the `r` of `return` would make it a Raw
-  // cell. In an exercise that has not been begun, they go into its gap.
+  // cell. In an answer that has not been begun, they go into its gap. A written answer's gap also
+  // gives way to whatever is typed or pasted on its line.
   function typeIntoGaps(notebook) {
     function redirect(event) {
       const cell = notebook.activeCell;
-      const isLetter = /^\w$/.test(event.key) && !(event.ctrlKey || event.metaKey || event.altKey);
-      if (!isLetter || notebook.mode !== "command" || event.target !== cell?.node) return;
-      const offset = cell.model.sharedModel.getSource().indexOf(GAP);
-      if (offset < 0 || cell.model.type !== "code" || !cell.editor) return;
-      event.stopPropagation();
-      notebook.mode = "edit";
-      cell.editor.focus();
-      const [start, end] = [0, GAP.length].map((it) => cell.editor.getPositionAt(offset + it));
-      cell.editor.setSelection({ start, end });
+      const gap = { code: GAP, markdown: WRITTEN_GAP }[cell?.model.type];
+      const offset = gap && cell.editor ? cell.model.sharedModel.getSource().indexOf(gap) : -1;
+      if (offset < 0) return;
+      const { editor } = cell;
+      if (notebook.mode === "command") {
+        const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+        if (!/^\w$/.test(event.key) || isShortcut || event.target !== cell.node) return;
+        event.stopPropagation();
+        notebook.mode = "edit";
+        cell.processMessage({ type: "update-request" }); // A text cell must show its editor at once.
+        editor.focus();
+      } else {
+        const isWriting = event.type === "paste" || /^(.|Enter|Dead|Process)$/u.test(event.key);
+        const isOnGap = editor.getLine(editor.getCursorPosition().line) === WRITTEN_GAP;
+        if (!isWriting || !isOnGap || !editor.hasFocus()) return;
+      }
+      const [start, end] = [0, gap.length].map((it) => editor.getPositionAt(offset + it));
+      editor.setSelection({ start, end });
     }
-    window.addEventListener("keydown", redirect, true);
-    notebook.disposed.connect(() => window.removeEventListener("keydown", redirect, true));
+    for (const type of ["keydown", "paste"]) listenFirst(notebook, type, redirect);
+  }
+
+  // A narrow notebook shrinks its pictures until their numbers cannot be read. A click, or Enter,
+  // shows one across the whole window.
+  function enlargePictures(notebook) {
+    function offer() {
+      for (const picture of notebook.node.querySelectorAll(`${PICTURE}:not([tabindex])`)) {
+        Object.assign(picture, { tabIndex: 0, title: "Click or press Enter to enlarge" });
+        picture.style.cursor = "zoom-in";
+      }
+    }
+    offer();
+    new MutationObserver(offer).observe(notebook.node, { childList: true, subtree: true });
+
+    function enlarge(event) {
+      const { target } = event;
+      const isAsked = event.type === "click" || (event.key === "Enter" && !event.shiftKey);
+      if (!isAsked || !notebook.node.contains(target) || !target.matches(PICTURE)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      const dialog = document.createElement("dialog");
+      dialog.ariaLabel = "Enlarged picture";
+      dialog.style.cssText = `max-width: none; max-height: 96vh; padding: 0; cursor: zoom-out;
+        border: 1px solid #888; box-shadow: 0 0 0 100vmax #0009`;
+      const close = Object.assign(document.createElement("button"), { textContent: "Close (Esc)" });
+      close.style.cssText = "position: sticky; top: 4px; display: block; margin: 4px 4px 0 auto";
+      const picture = Object.assign(new Image(), { src: target.src, alt: target.alt });
+      picture.style.cssText = `display: block; width: min(96vw, ${2 * target.naturalWidth}px)`;
+      dialog.onclick = ({ detail: clicks }) => clicks < 2 && dialog.close();
+      dialog.onclose = () => dialog.remove();
+      dialog.append(close, picture);
+      document.body.append(dialog);
+      dialog.showModal();
+    }
+    for (const type of ["click", "keydown"]) listenFirst(notebook, type, enlarge);
   }
 
   // Call `report` with whether a cell has just lacked a name that an unrun cell above may supply.
@@ -134,6 +186,7 @@
         panel.content.activeCellChanged.connect(updateNotice);
         editOnDoubleClick(panel.content);
         typeIntoGaps(panel.content);
+        enlargePictures(panel.content);
         goToOpeningCell(panel);
         function report(isBehind) {
           needsCells.set(panel, isBehind);

@@ -142,7 +142,7 @@ def test_a_first_sitting_saves_by_itself_and_leaves_the_users_settings_alone(bro
             if "add a bad axiom" in path.read_text("utf-8"):
                 break
             page.wait_for_timeout(200)
-        assert "add a bad axiom" in named(read(path), "why-a-test-set").source
+        assert named(read(path), "why-a-test-set").source == "add a bad axiom"
 
         select(page, named(read(path), "ink_fraction").id)
         offer = page.get_by_role("button", name="Run all above")
@@ -203,6 +203,70 @@ def test_typing_before_clicking_fills_the_gap_and_a_name_error_brings_the_offer_
         page.screenshot(path=tmp_path / "verdict-narrow.png")
         assert (mark.inner_text(), 0 < mark.bounding_box()["x"] < 780) == ("*", True)
         assert offer.count() == 0
+
+
+@contextmanager
+def reading(browser, folder, *cells):
+    """A narrow window on a first lesson that holds only these cells."""
+    copies.install(folder / "lessons")
+    with editing(folder / "lessons" / "00_start_here.ipynb") as notebook:
+        notebook.cells = list(cells)
+    with sitting(browser, folder, "narrow", "0") as page:
+        yield page
+
+
+def test_however_a_written_answer_is_begun_it_replaces_the_gap(browser, tmp_path):
+    sources = ["YOUR ANSWER HERE"] * 4 + ["Why?\n\nYOUR ANSWER HERE"]
+    cells = [nbformat.v4.new_markdown_cell(source) for source in sources]
+    with reading(browser, tmp_path, *cells) as page:
+        shown, keyboard = page.locator(".jp-MarkdownCell"), page.keyboard
+        shown.nth(0).get_by_role("paragraph").click()
+        keyboard.type("mad axiom")  # Each of these letters is a shortcut.
+        keyboard.press("ControlOrMeta+a")
+        keyboard.press("ControlOrMeta+c")
+        for number in (1, 2, 3, 4):
+            shown.nth(number).get_by_role("paragraph").last.dblclick()
+            shown.nth(number).locator(".cm-focused").wait_for()
+            if number == 1:
+                shown.nth(1).locator(".cm-line").click(position={"x": 40, "y": 8})
+                keyboard.type("(one)")
+            elif number == 2:
+                keyboard.press("ControlOrMeta+v")
+            elif number == 4:
+                keyboard.type("Q: ")
+                keyboard.press("ControlOrMeta+End")
+                keyboard.type("So.")
+            keyboard.press("Control+Enter")
+        found = page.evaluate(f"{PANEL}.content.model.toJSON().cells.map((cell) => cell.source)")
+        assert found == ["mad axiom", "(one)", "mad axiom", sources[3], "Q: Why?\n\nSo."]
+
+
+def test_a_diagram_and_a_plot_are_enlarged_by_a_click_and_by_the_keyboard(browser, tmp_path):
+    worked = read(copies.install(tmp_path / "worked", solved=True)[1])
+    diagram = next(cell for cell in worked.cells if cell.get("attachments"))
+    plot = "import mnistlab as ml\nml.plots.pixel_values(ml.load().test.images[0]);"
+    with reading(browser, tmp_path, diagram, nbformat.v4.new_code_cell(plot)) as page:
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        large = page.get_by_role("dialog", name="Enlarged picture").locator("img")
+        for number, kind in enumerate(["Markdown", "Image"]):
+            small = page.locator(f".jp-Rendered{kind} img").first
+            page.wait_for_function("(picture) => picture.naturalWidth", arg=small.element_handle())
+            small.click()
+            assert large.bounding_box()["width"] > max(750, 1.8 * small.bounding_box()["width"])
+            page.screenshot(path=tmp_path / f"enlarged-{kind}.png")
+            large.click()
+            large.wait_for(state="detached")
+
+            page.locator(".jp-Cell").nth(number).focus()
+            for _ in range(12):
+                if not small.evaluate("(picture) => picture === document.activeElement"):
+                    page.keyboard.press("Tab")
+            for _ in range(2):  # Closing it gives the focus back.
+                page.keyboard.press("Enter")
+                assert large.get_attribute("src") == small.get_attribute("src")
+                page.keyboard.press("Escape")
+                large.wait_for(state="detached")
+            page.screenshot(path=tmp_path / f"small-{kind}.png")
 
 
 def test_shutting_down_leaves_a_lesson_that_was_only_read_as_it_was(browser, tmp_path):

@@ -39,6 +39,7 @@ def _bright(*shape: int) -> Array:
         "Paste it in with `sheet[top : top + height, left : left + width] = images[number]`.",
     ],
     exact_type=True,
+    exact_dtype=True,
 )
 def tile_images(images: Array, columns: int) -> Array:
     """One big image: the images in reading order, `columns` to a row, with no gaps."""

@@ -142,9 +142,11 @@ def _(image: Array) -> Any:
         "window of the original size.",
         "With `margin = max(abs(down), abs(right))`, the sheet is `2 * margin` taller and wider "
         "than the image, and the image's corner goes at `[margin, margin]`.",
-        "To move the ink down, move the window up: its top row is `margin - down`.",
+        "To move the ink down, move the window up: its top row is `margin - down`, and its left "
+        "column is `margin - right`.",
     ],
     exact_type=True,
+    exact_dtype=True,
     new_array=True,
 )
 def shift_image(image: Array, down: int, right: int) -> Array:
@@ -464,6 +466,8 @@ def _loop_facts(
         "Before the loops: the velocities, and an empty list. At the start of each epoch: the "
         "rate, the altered images, and their rows. For each batch: `backpropagate`, then "
         "`update_network`.",
+        "For each `batch_x, batch_labels`, get `loss, gradients` from `backpropagate(layers, "
+        "batch_x, batch_labels)`. Store what `update_network` returns in `layers, velocities`.",
         "`scale_pixels(altered).reshape(len(images), -1)` makes the rows. Give the altered images "
         "a name of their own, so that `images` stays as it came.",
         "Start a second list at each epoch, for its batches' losses. When the inner loop has "

@@ -1,4 +1,4 @@
-"""Student copies of the lessons, made from the worked notebooks."""
+"""Student copies and solved copies of the lessons, made from the worked notebooks."""
 
 import itertools
 import os
@@ -23,13 +23,21 @@ _WORKED_ONLY = re.compile(r"\s*^# Checked in the worked copy only.*", re.DOTALL 
 _PLOT = re.compile(r"(draw|ml\.plots)\.[^#]*\)$")
 
 
-def without_outputs(worked: Path) -> NotebookNode:
-    """A lesson with its solutions, but as if it had never been run."""
+def solved_copy(worked: Path) -> NotebookNode:
+    """A lesson with its solutions and outputs, which will also run on a learner's own data."""
     notebook = read_notebook(worked).editable()
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
             cell.source = _without_assertions(cell.source)
+    return notebook
+
+
+def without_outputs(worked: Path) -> NotebookNode:
+    """A lesson with its solutions, but as if it had never been run."""
+    notebook = solved_copy(worked)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
     return notebook
 
 
@@ -84,6 +92,5 @@ def place(folder: Path, name: str, solved: bool) -> Path:
 def _write(name: str, path: Path, solved: bool) -> Path:
     make_folder(path.parent)
     worked = lessons()[name]
-    text = worked.read_text(encoding="utf-8") if solved else nbformat.writes(student_copy(worked))
-    write_text(path, text)
+    write_text(path, nbformat.writes(solved_copy(worked) if solved else student_copy(worked)))
     return path

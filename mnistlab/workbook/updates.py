@@ -11,10 +11,9 @@ from nbformat import NotebookNode
 from mnistlab._files import write_text
 from mnistlab._folders import store, unused_name
 from mnistlab.errors import MnistlabError
-from mnistlab.exercises.definition import all_exercises
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer
-from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
+from mnistlab.exercises.lessons import AFTERNOON
 from mnistlab.workbook import copies
 from mnistlab.workbook.editions import fingerprint
 from mnistlab.workbook.merger import merge
@@ -54,8 +53,9 @@ def update(folder: Path) -> Iterator[str]:
                 yield f"Left {path.name} as it is. {error}"
                 continue
             if path == solved:
-                if _sources(old.content) != _sources(worked.read_bytes()):
-                    yield _replace(old, worked.read_text(encoding="utf-8"))
+                current = copies.solved_copy(worked)
+                if [it.source for it in old.cells] != [it.source for it in current.cells]:
+                    yield _replace(old, nbformat.writes(current))
             elif reason := _reason_to_leave(old):
                 yield f"Left {path.name} as it is, because {reason}."
             elif (moved := _moved_to(old, blank, answered)) or _is_older(old, blank):
@@ -79,14 +79,10 @@ def _moved_to(
         name: answered[name]
         for name in (grade_id(cell) for cell in blank.cells if is_answer(cell))
         if name in answered
-        and answered[name].lesson not in _homes_of(name, notebook)
+        and answered[name].lesson != notebook.lesson
+        and AFTERNOON not in (answered[name].lesson, notebook.lesson)  # It shares its exercises.
         and not notebook.has_begun(name)
     }
-
-
-def _homes_of(name: str, notebook: SavedNotebook) -> list[str]:
-    exercise = all_exercises().get(name)  # A written question is none.
-    return exercise.notebooks if exercise else [notebook.lesson]
 
 
 def _is_ours(path: Path, lesson: str) -> bool:
@@ -114,7 +110,3 @@ def _replace(old: SavedNotebook, text: str) -> str:
     write_text(old.path, text)
     os.utime(old.path, (old.saved_at, old.saved_at))  # The dates say where the learner left off.
     return f"Updated {old.path.name}. The old file is {Path(OLD_FILES, backup.name)}."
-
-
-def _sources(content: bytes) -> list[str]:
-    return [cell.source for cell in read_notebook(content).cells]

@@ -195,6 +195,7 @@ def _labelled(layers: Pairs, x: Array) -> tuple[Pairs, Array, Array]:
     hints=[
         "Call `forward`, and start from `gradient = cross_entropy_gradient(logits, labels)`. Then "
         "loop over `reversed(range(len(layers)))`, as your `backward` does.",
+        "Each layer has its `(weights, bias)` in `layers`, and its `(input, z)` in `kept`.",
         "Unless it is the last layer, pass the gradient through `relu_backward` with that layer's "
         "`z`. Then replace it with the first of the three results of `linear_backward`.",
     ],

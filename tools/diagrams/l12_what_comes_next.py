@@ -101,18 +101,13 @@ def _chain(canvas, y, boxes, width, height=56):
 
 
 def a_shortcut():
-    canvas = Canvas(230)
-    names = ["x", "sums", "hidden", "change", "mixed", "logits", "loss"]
-    steps = ["given", "LINEAR", "RELU", "LINEAR", "ADD", "LINEAR", "LOSS"]
-    colours = [DATA, DATA, HIGHLIGHT, DATA, DATA, DATA, LOSS]
-    boxes = [(f"{n}\n{s}", colour) for n, s, colour in zip(names, steps, colours, strict=True)]
-    shapes = _chain(canvas, 115, boxes, 94)
-    canvas.arrow(shapes[2].top, shapes[4].top, "the shortcut", DATA, bend=-0.4)
-    given = {1: "w0, b0", 3: "w1, b1", 5: "w2, b2", 6: "labels"}
-    for position, words in given.items():
-        colour = DATA if words == "labels" else PARAMETER
-        below = canvas.box(shapes[position].x, 196, 84, 36, words, colour)
-        canvas.arrow(below, shapes[position], colour=colour)
+    canvas = Canvas(200)
+    boxes = [("x", DATA), ("hidden", HIGHLIGHT), ("change", DATA), ("mixed", DATA)]
+    shapes = _chain(canvas, 125, [*boxes, ("logits", DATA)], 130, 46)
+    canvas.arrow(shapes[1].top, shapes[3].top, "the shortcut", DATA, bend=-0.35)
+    formulas = ["relu(x @ w0 + b0)", "hidden @ w1 + b1", "hidden + change", "mixed @ w2 + b2"]
+    for shape, formula in zip(shapes[1:], formulas, strict=True):
+        canvas.code(shape.x, 170, formula, size=14)
     return canvas
 
 
@@ -133,25 +128,6 @@ def sliding_filter():
         canvas.text(x, 250, f"${terms.removeprefix('+')} = {sums[0, column]:g}$")
         so_far = [_signed(sums)[0][: column + 1] + [""] * (2 - column), [""] * 3]
         canvas.grid(x, 315, so_far, cell=32, marked={(0, column): HIGHLIGHT})
-    return canvas
-
-
-def shared_weights():
-    canvas, pixels, units = Canvas(320), 6, 4
-    for left, title in [(50, "dense layer"), (500, "convolution")]:
-        canvas.text(left + 175, 24, title, size=LARGE)
-        below = [canvas.circle(left + 70 * n, 230, 17) for n in range(pixels)]
-        above = [canvas.circle(left + 70 * (n + 1), 80, 17) for n in range(units)]
-        for unit, pixel in np.ndindex(units, pixels):
-            ends = below[pixel], above[unit]
-            if title == "dense layer":
-                canvas.arrow(*ends, colour=PARAMETER, head=False, linewidth=1)
-            elif 0 <= pixel - unit < 3:
-                canvas.arrow(*ends, "abc"[pixel - unit], PARAMETER, along=0.72, head=False)
-    canvas.text(450, 80, "units", GREY)
-    canvas.text(450, 230, "pixels", GREY)
-    canvas.text(225, 285, f"each line has a weight of its own:\n{pixels * units} weights")
-    canvas.text(675, 285, "each unit uses the same a, b and c:\n3 weights")
     return canvas
 
 
@@ -195,23 +171,23 @@ def pooling_a_shift():
 
 def two_networks():
     canvas = Canvas(290)
-    start, end = ("x\n784", DATA), [("logits\n10", DATA), ("loss", LOSS)]
-    dense = [start, ("sums\n128", DATA), ("hidden\n128", DATA), *end]
+    start, end = ("x\n784", DATA), ("logits\n10", DATA)
+    dense = [start, ("sums\n128", DATA), ("activations\n128", DATA), end]
     sliding = [("patches\n400 by 81", DATA), ("maps\n400 by 32", DATA), ("pooled\n32", HIGHLIGHT)]
     rows = {
-        85: ("the dense network", dense, "LINEAR RELU LINEAR LOSS"),
+        85: ("the dense network", dense, ["@ w0 + b0", "relu", "@ w1 + b1"]),
         220: (
             "the convolutional network",
-            [start, *sliding, ("hidden\n32", DATA), *end],
-            "image_patches CONVOLUTION POOL RELU LINEAR LOSS",
+            [start, *sliding, ("activations\n32", DATA), end],
+            ["patches_of", "convolution", "pool", "relu", "@ w1 + b1"],
         ),
     }
     for y, (title, boxes, steps) in rows.items():
         canvas.text(450, y - 55, title, size=LARGE)
-        shapes = _chain(canvas, y, boxes, 96)
-        for shape, step in zip(shapes[1:], steps.split(), strict=True):
-            has_weights = step in ("LINEAR", "CONVOLUTION")
-            canvas.code(shape.x, y + 43, step, PARAMETER if has_weights else GREY, SMALL)
+        shapes = _chain(canvas, y, boxes, 112)
+        for shape, step in zip(shapes[1:], steps, strict=True):
+            has_weights = step.startswith(("@", "convolution"))
+            canvas.code(shape.x, y + 45, step, PARAMETER if has_weights else GREY)
     return canvas
 
 

@@ -1,4 +1,6 @@
+import ast
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -255,27 +257,48 @@ def cells():
 
 @pytest.fixture
 def lesson():
-    """The references, with the lesson's own cells that put the convolutional network together."""
-    names = {name: exercise.reference for name, exercise in all_exercises().items()} | {"np": np}
-    starts = "def add(", "def linear_rule", "ADD =", "def convolution_layer", "CONVOLUTION", "POOL"
-    for cell in cells():
-        if cell.kind == "code" and cell.source.startswith(starts):
-            exec(cell.source, names)
+    """The references, with the lesson's own tensors, rules and networks."""
+    names = {name: exercise.reference for name, exercise in all_exercises().items()}
+    names |= {"np": np, "ml": SimpleNamespace(recall=dict(names).get)}
+    given = [cell.source for cell in cells() if cell.kind == "code" and not cell.grade_id]
+    for statement in ast.parse("\n".join(given)).body:
+        source = ast.unparse(statement)
+        if re.match(r"def |class |[A-Z]+ = ", source):
+            exec(source, names)
     return names
 
 
-def test_the_convolutional_networks_gradients_are_what_nudging_measures(lesson):
+def test_an_expression_has_the_gradients_that_algebra_gives(lesson):
+    a, b, unused = lesson["tensors"]([3.0, 5.0, 7.0])
+    cube = a * a * a
+    result = cube + a * b + b
+    assert (result.value, cube.value) == (47, 27)
+    assert lesson["gradients_of"](result, [a, b, unused]) == [32, 4, 0]
+    assert lesson["gradients_of"](cube, [a, b]) == [27, 0]
+
+
+def test_a_step_refuses_a_plain_number_and_a_tensor_from_another_tape(lesson):
+    [ours], [theirs] = lesson["tensors"]([3.0]), lesson["tensors"]([5.0])
+    for other in (2, theirs):
+        with pytest.raises(TypeError, match="one call of tensors"):
+            ours * other
+
+
+@pytest.mark.parametrize(("layer", "part"), list(np.ndindex(2, 2)))
+def test_the_convolutional_networks_gradients_are_what_nudging_measures(lesson, layer, part):
     generator = np.random.default_rng(0)
-    (weights, bias), last = lesson["new_network"]([81, 2, 10], generator)
+    start = lesson["new_network"]([81, 2, 10], generator)
     x, labels = generator.random((2, 784)), np.array([3, 8])
 
-    def found(weights):
-        layers = [(weights, bias), last]
-        return lesson["tape_gradients"](lesson["convolutional_network"], layers, x, labels)
+    def found(nudged):
+        layers = [list(pair) for pair in start]
+        layers[layer][part] = nudged
+        return lesson["convolutional_gradients"](layers, x, labels)
 
-    measured = lesson["numeric_gradient"](lambda nudged: found(nudged)[0], weights)
+    at = start[layer][part].astype(float)
+    measured = lesson["numeric_gradient"](lambda nudged: found(nudged)[0], at)
     assert np.abs(measured).max() > 0.01
-    np.testing.assert_allclose(found(weights)[1][0][0], measured, atol=1e-7)
+    np.testing.assert_allclose(found(at)[1][layer][part], measured, atol=1e-7)
 
 
 @pytest.mark.peers
@@ -294,8 +317,8 @@ def test_the_pytorch_listing_learns_and_is_the_same_network(lesson):
 
     theirs = [(layer.weight, layer.bias) for layer in (network[0], network[-1])]
     layers = [(ours(weights), ours(bias)) for weights, bias in theirs]
-    our_loss, gradients = lesson["tape_gradients"](
-        lesson["convolutional_network"], layers, x.numpy().reshape(16, 784), labels.numpy()
+    our_loss, gradients = lesson["convolutional_gradients"](
+        layers, x.numpy().reshape(16, 784), labels.numpy()
     )
     assert our_loss == pytest.approx(loss.item())
     for layer, part in np.ndindex(2, 2):

@@ -26,3 +26,21 @@ def test_each_method_has_its_curve_over_the_rates():
     ax = draw.sweep([0.1, 1], {"one": [0.5, 0.9], "other": [0.8, 0.1]})
     curves = {line.get_label(): line.get_xydata().tolist() for line in ax.lines}
     assert curves == {"one": [[0.1, 0.5], [1, 0.9]], "other": [[0.1, 0.8], [1, 0.1]]}
+
+
+def test_an_activation_is_drawn_beside_its_own_slope():
+    left, right = draw.activations({"square": np.square})
+    z, values = left.lines[0].get_data()
+    assert np.allclose(values, z**2)
+    assert np.allclose(right.lines[0].get_ydata(), 2 * z)
+
+
+def test_vanishing_slopes_are_drawn_in_powers_of_ten_from_layer_one():
+    ax = draw.slopes_by_layer({"sigmoid": [1e-6, 1e-2]})
+    assert (ax.get_yscale(), ax.lines[0].get_xydata().tolist()) == ("log", [[1, 1e-6], [2, 1e-2]])
+
+
+def test_a_regression_has_its_examples_as_dots_and_its_outputs_as_a_line():
+    dots, line = draw.fitted_curve(*np.arange(6).reshape(3, 2, 1)).lines
+    assert (dots.get_linestyle(), list(dots.get_ydata())) == ("None", [2, 3])
+    assert list(line.get_ydata()) == [4, 5]

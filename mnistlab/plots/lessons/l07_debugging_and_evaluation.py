@@ -1,6 +1,6 @@
 """The figures of lesson 07."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,6 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from mnistlab.plots.style import COLOURS, axes
 
 _QUIZ_ORDER = (3, 1, 4, 0, 2)  # Which of the five faults is A, which is B, and so on.
+_LINES = ("-", "--", ":")
 
 
 def patients(runs: Sequence[tuple[Sequence[float], float]]) -> list[Axes]:
@@ -60,5 +61,39 @@ def sweep(rates: Sequence[float], shares: Mapping[str, Sequence[float]]) -> Axes
     ax.minorticks_off()
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel="learning rate", ylabel="validation accuracy", ylim=(0, 1))
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return ax
+
+
+def activations(functions: Mapping[str, Callable[[np.ndarray], np.ndarray]]) -> list[Axes]:
+    """Each activation function, and beside it its own slope, which is found by nudging."""
+    z = np.linspace(-5, 5, 400)
+    _, (left, right) = plt.subplots(1, 2, figsize=(8, 2.8), layout="constrained")
+    for (name, function), style, colour in zip(functions.items(), _LINES, COLOURS, strict=False):
+        slopes = (function(z + 0.001) - function(z - 0.001)) / 0.002
+        left.plot(z, function(z), style, color=colour, label=name)
+        right.plot(z, slopes, style, color=colour)
+    left.set(xlabel="weighted sum", ylabel="output", ylim=(-1.2, 2.2))
+    right.set(xlabel="weighted sum", ylabel="its own slope")
+    left.legend(frameon=False)
+    return [left, right]
+
+
+def slopes_by_layer(sizes: Mapping[str, Sequence[float]]) -> Axes:
+    """The size of the slopes in each layer, for each activation function."""
+    ax = axes(None, 6.5, 2.8)
+    for (name, curve), style, colour in zip(sizes.items(), _LINES, COLOURS, strict=False):
+        ax.semilogy(range(1, len(curve) + 1), curve, f"o{style}", color=colour, label=name)
+    ax.set(xlabel="layer, counting from the pixels", ylabel="average size of slope")
+    ax.legend(frameon=False)
+    return ax
+
+
+def fitted_curve(inputs: np.ndarray, targets: np.ndarray, outputs: np.ndarray) -> Axes:
+    """The examples of a regression as dots, and a network's outputs as a line."""
+    ax = axes(None, 6.5, 2.8)
+    ax.plot(inputs, targets, ".", color="grey", markersize=3, label="examples")
+    ax.plot(inputs, outputs, color=COLOURS[0], linewidth=2, label="the network")
+    ax.set(xlabel="input", ylabel="output")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax

@@ -667,6 +667,23 @@ def _(layers, x, labels, size, rates, generator):
     return layers
 
 
+@answers.wrong("train_with_sgd", "steps not carried on")
+def _(layers, x, labels, size, rates, generator):
+    for rate in rates:
+        for batch in minibatches(x, labels, size, generator):
+            moved = descend(layers, batch, rate)
+    return moved
+
+
+@answers.wrong("train_with_sgd", "one list for all the steps")
+def _(layers, x, labels, size, rates, generator):
+    moved = []
+    for rate in rates:
+        for batch in minibatches(x, labels, size, generator):
+            moved += descend(layers, batch, rate)
+    return moved
+
+
 @answers.wrong("train_with_sgd", "returned too soon")
 def _(layers, x, labels, size, rates, generator):
     for batch in minibatches(x, labels, size, generator):

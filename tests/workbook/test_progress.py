@@ -17,7 +17,7 @@ from tests.support import python
 from tests.workbook.support import answer, command, editing, named, solution
 
 WRONG = "def ink_fraction(byte): return byte / 256"
-NAMES = [step.name for step in Standing.of(lessons()["00_start_here"].parent).steps]
+NAMES = list(all_exercises())
 
 
 def report(*folder):
@@ -178,10 +178,10 @@ def test_where_a_learner_left_off(folder, monkeypatch):
         return Standing.of(folder).left_off()
 
     path = answer(folder, "ink_fraction")
-    assert Standing.of(folder).left_off() == Place(folder / "01_bytes.ipynb")
+    assert Standing.of(folder).left_off() == Place(folder / "00a_afternoon.ipynb")
     code = [it.id for it in nbformat.read(path, as_version=4).cells if it.cell_type == "code"]
     assert run_up_to(path, code[-3]) == Place(path, code[-2])
-    assert run_up_to(path, code[-1]) == Place(folder / "01_bytes.ipynb")
+    assert run_up_to(path, code[-1]) == Place(folder / "00a_afternoon.ipynb")
 
     # A skipped exercise does not call them back, and the last saved copy is the one in use.
     os.utime(path, (1000, 1000))

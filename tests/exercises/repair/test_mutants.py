@@ -13,7 +13,7 @@ from mnistlab.exercises.trials.trial import quietly
 # A project has a goal and no reference to agree with, so most of its mutants are right answers.
 WITH_INPUT = [name for name, it in all_exercises().items() if it.parameters and not it.assess]
 # From exactly half way between two pixels either move is right, so no probe may choose one.
-ALSO_RIGHT = {"centre_image": (" - round(row)", " - round(column)")}
+ALSO_RIGHT = {"centre_image": (" - round(row)", " - round(column)"), "numeric_slope": ("2e-05",)}
 
 
 def survivors(name):

@@ -24,6 +24,7 @@ from mnistlab.training import Evaluation, evaluate
 from mnistlab.widgets.base import _modules
 
 _STATIC = Path(__file__).parent / "static"
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("mnistlab.keepsakes"), autoescape=True)
 _DIGITS = tuple("0123456789")
 _MOST_EXAMPLES = 10
 # A path in a comment or a constant would tell everyone the learner's user name.
@@ -60,9 +61,7 @@ def save_page(
     exam = None if test is None else evaluate(model, test)
     names = exam.class_names if exam else model.class_names
 
-    loader = jinja2.PackageLoader("mnistlab.keepsakes")
-    template = jinja2.Environment(loader=loader, autoescape=True).get_template("page.html")
-    text = template.render(
+    text = _TEMPLATES.get_template("page.html").render(
         title=str(title) or "A neural network of my own",
         model=model,
         exam=exam,

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 import mnistlab as ml
 from mnistlab.errors import DataError, LimitError, SettingError
 from mnistlab.widgets.own_network import own_network
-from tests.keepsakes.support import as_layers, logits_of, random_layers
+from tests.keepsakes.support import logits_of, random_layers
 from tests.support import noise
 from tests.workbook.support import answer
 
@@ -25,8 +25,8 @@ def test_the_largest_network_of_the_lessons_fits_in_two_megabytes():
     assert Path("page.html").stat().st_size < 2_000_000
 
 
-def test_digits_are_scored_on_mnists_test_images(trained, mnist, capsys):
-    layers = as_layers(trained["relu"])
+def test_digits_are_scored_on_mnists_test_images(mnist, capsys):
+    layers = random_layers(784, 16, 10)
     right = (logits_of(layers, mnist.test.images).argmax(axis=1) == mnist.test.labels).sum()
     assert f"{right:,} of MNIST's 10,000" in page(layers).find(id="score").text
     line = f"Saved page.html. It scores ≈ {right / 10_000:.1%}. Open it in a browser, or send it"

@@ -63,7 +63,7 @@ def test_the_afternoons_answers_train_without_mnistlab_from_any_folder(run, tmp_
 
 
 @pytest.mark.copies
-@pytest.mark.parametrize(("lesson", "least"), [("afternoon", 97), (6, 97), ("09", 95), (11, 97)])
+@pytest.mark.parametrize(("lesson", "least"), [("afternoon", 97), (6, 97), ("09", 96), (11, 97)])
 def test_every_program_trains_with_all_of_it_borrowed(folder, lesson, least):
     assert own(program(lesson)) == []
     assert score(run_program("mine.py")) > least

@@ -48,7 +48,7 @@ def prepare_digit(picture: Any, name: str = "") -> np.ndarray:
     # The caller expects one digit, so the marks near the largest may be its strokes.
     main = writing.largest
     near = [mark for mark in writing.digits if mark is not main and mark.gap(main) < main.size / 2]
-    return _like_mnist(writing.ink_of(sum(near, start=main)))
+    return like_mnist(writing.ink_of(sum(near, start=main)))
 
 
 def _find(picture: Any, name: str) -> Writing:
@@ -70,10 +70,10 @@ def _prepare_each(writing: Writing, name: str) -> np.ndarray:
     doubts = writing.doubts + [doubt for ink in inks for doubt in about_a_digit(ink)]
     for doubt in dict.fromkeys(doubts):
         warnings.warn(f"{name} {doubt}", stacklevel=3)
-    return np.array([_like_mnist(ink) for ink in inks])
+    return np.array([like_mnist(ink) for ink in inks])
 
 
-def _like_mnist(ink: np.ndarray) -> np.ndarray:
+def like_mnist(ink: np.ndarray) -> np.ndarray:
     small = _fit(_with_usual_weight(ink), _BOX)
     return _centred(np.round(255 * small / small.max()).astype(np.uint8))
 

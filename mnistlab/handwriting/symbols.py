@@ -3,7 +3,7 @@
 import numpy as np
 
 from mnistlab.handwriting.masks import bounds
-from mnistlab.handwriting.prepare import _like_mnist
+from mnistlab.handwriting.prepare import like_mnist
 
 
 def prepare_symbol(ink: np.ndarray) -> np.ndarray:
@@ -11,4 +11,4 @@ def prepare_symbol(ink: np.ndarray) -> np.ndarray:
 
     All of the ink counts. Looking for digits would split an equals sign, and lose a face's eyes.
     """
-    return _like_mnist(ink[bounds(ink > 0)] / ink.max())
+    return like_mnist(ink[bounds(ink > 0)] / ink.max())

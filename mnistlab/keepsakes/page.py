@@ -21,7 +21,7 @@ from mnistlab.keepsakes.seal import destination, saved, write_sealed
 from mnistlab.nn import MLP
 from mnistlab.nn.inputs import rows_for
 from mnistlab.training import Evaluation, evaluate
-from mnistlab.widgets.base import _modules
+from mnistlab.widgets.base import joined_script
 
 _STATIC = Path(__file__).parent / "static"
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("mnistlab.keepsakes"), autoescape=True)
@@ -69,7 +69,7 @@ def save_page(
         network=_for_the_script(model, names, exam),
         answers={name: _coloured(text) for name, text in _own_code().items()},
         style=(_STATIC / "page.css").read_text("utf-8"),
-        script="\n".join(_modules(_STATIC / "page.js").values()),
+        script=joined_script(_STATIC / "page.js"),
     )
     target = write_sealed(path, f"{text}\n")
     score = f" It scores ≈ {exam.accuracy:.1%}." if exam else ""

@@ -41,7 +41,7 @@ class Widget(anywidget.AnyWidget):
     _ipython_display_ = None  # In ipywidgets 7, which Colab has, this would bypass the still.
 
     def __init__(self, name: str) -> None:
-        self._esm = "\n".join(_modules(_FOLDER / name / "widget.js").values())
+        self._esm = joined_script(_FOLDER / name / "widget.js")
         self._css = _read(_FOLDER / "static" / "widgets.css") + _read(_FOLDER / name / "widget.css")
         super().__init__()
         self._stand_bys: list[Any] = []
@@ -140,12 +140,16 @@ def credit(name: str, function: Callable[..., Any]) -> str:
     return f"the reference {name}" if is_lent else f"your {name}"
 
 
-def _modules(path: Path) -> dict[Path, str]:
-    """A script after all that it imports, by path, with the imports themselves taken out.
+def joined_script(path: Path) -> str:
+    """A script after all that it imports, with the imports themselves taken out.
 
     anywidget sends a script as one text, which has no folder to import from. Joining the
     modules here spares a build step, at one price: their top-level names must all differ.
     """
+    return "\n".join(_modules(path).values())
+
+
+def _modules(path: Path) -> dict[Path, str]:
     source = _read(path)
     modules: dict[Path, str] = {}
     for imported in _IMPORT.findall(source):

@@ -49,3 +49,9 @@ def test_any_drawing_is_relabelled_or_removed_by_keyboard_or_mouse(lab):
     pad.get_by_title("Drawing 3 of 13: 7").wait_for()
     press(pad, "Later drawings")
     pad.get_by_title("Drawing 13 of 13").wait_for()
+
+
+def test_a_tap_makes_a_dot(lab):
+    pad = lab.show("DrawingPad(lambda it: [int(it.any())], symbols=['blank', 'dot'])")
+    lab.draw(pad, [(0.5, 0.5)])
+    reads(pad, "dot")

@@ -152,6 +152,14 @@ _ARRAYS = _run(
 )
 _WORDS = _run({"x": 2.0, "w0": 3.0}, ("sums", MULTIPLY, ["x", "w0"]), ("loss", ADD, ["sums", "x"]))
 _NESTED = _run({"a": 2.0}, ("h", ADD, "aa"), ("hidden", ADD, "aa"), ("y", TOTAL, ["hidden"]))
+_CROSSED = _run(
+    {"a": 2.0, "b": 3.0},
+    ("p", ADD, "ab"),
+    ("q", SUBTRACT, "aa"),
+    ("r", MULTIPLY, "ab"),
+    ("s", ADD, "rp"),
+    ("t", ADD, "sq"),
+)
 _LONG_NAMES = "names of more than one letter"
 
 
@@ -164,6 +172,7 @@ _LONG_NAMES = "names of more than one letter"
         Probe(_DEAD_END[1], "v", note="some steps do not lead to v"),
         Probe(_WORDS[1], "loss", edge=True, note=_LONG_NAMES),
         Probe(_ARRAYS[1], "t", edge=True, note="a step with one input"),
+        Probe(_CROSSED[1], "t", note="steps that could run in another order"),
         Probe(_NESTED[1], "y", edge=True, note="one name is a part of another"),
         Probe(_NESTED[1], "hidden", edge=True, note="one name is a part of another"),
     ],
@@ -219,6 +228,7 @@ def _observe_gradients(function: Function, values: Named, tape: Tape, last: str)
         Probe(*_FORK, "q", note="h is used twice"),
         Probe(*_ARRAYS, "t", note="add_rule hands the same array to both of its inputs"),
         Probe(*_run({"a": 3.0}, ("s", MULTIPLY, "aa")), "s", edge=True, note="a times itself"),
+        Probe(*_CROSSED, "t", edge=True, note="a minus itself"),
         Probe(*_WORDS, "loss", edge=True, note=_LONG_NAMES),
         Probe(*_DEAD_END, "k", edge=True, note="some steps do not lead to k"),
     ],

@@ -14,8 +14,9 @@ function drawStrokes(context, strokes) {
   Object.assign(context, pen, { strokeStyle: "white" });
   for (const stroke of strokes) {
     context.beginPath();
-    // The first point twice, so that a stroke that has not moved yet is a dot.
-    for (const [x, y] of [stroke[0], ...stroke]) context.lineTo(x * side, y * side);
+    // From just beside the first point, since a line of no length is not drawn, and a tap is a dot.
+    context.moveTo(stroke[0][0] * side + 0.01, stroke[0][1] * side);
+    for (const [x, y] of stroke) context.lineTo(x * side, y * side);
     context.stroke();
   }
 }

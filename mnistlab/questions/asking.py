@@ -31,11 +31,14 @@ def ask(name: str, *, seed: int | str | None = None, answer: object = None) -> N
             "The numbers are fresh each time, so an answer needs the seed of its question. Run "
             f'ml.ask("{name}") alone, and answer as it says.'
         )
+    is_in_notebook = hasattr(get_ipython(), "kernel")
+    if seed is None and is_in_notebook and not in_an_editor():
+        seed = 1  # So that a stored lesson is the same every time.
     card = _fresh(folder, name) if seed is None else Card(name, str(seed), pose(name, seed))
     if answer is not None:
         card = _answered(folder, card, answer)
 
-    if not hasattr(get_ipython(), "kernel"):
+    if not is_in_notebook:
         print(card)
     elif card.verdict or not in_an_editor():
         # What is stored in a worked lesson is for reading, so it has its answer in a fold.
@@ -65,8 +68,6 @@ def review(*names: str) -> None:
 
 
 def _fresh(folder: Path, name: str) -> Card:
-    if hasattr(get_ipython(), "kernel") and not in_an_editor():
-        return Card(name, "1", pose(name, 1))  # So that a stored lesson is the same every time.
     earlier = record.attempts_in(folder).get(name, [])
     seed = str(1 + secrets.randbelow(999_999))
     remark = ""

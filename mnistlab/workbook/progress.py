@@ -58,7 +58,8 @@ def _ways(standing: Standing) -> str:
     rows = ["| Way | Hours | Lessons | You get |", "|:--|--:|:--|:--|"]
     for way in WAYS:
         links = (_link(it.partition("_")[0], _top_of(it, standing)) for it in way.lessons)
-        rows.append(f"| {way.name} | {way.hours} | {', '.join(links) or 'all'} | {way.reward} |")
+        lessons = ", ".join(links) or "0 to 12"
+        rows.append(f"| {way.name} | {way.hours} | {lessons} | {way.reward} |")
     return "\n".join(rows)
 
 

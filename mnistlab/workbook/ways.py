@@ -6,7 +6,7 @@ from mnistlab.exercises.lessons import AFTERNOON
 
 
 class Way(NamedTuple):
-    """A way, what it gives, and a beginner's hours for it. No `lessons` means all of them."""
+    """A way, a beginner's hours for it, and what it gives. No `lessons` means 0 to 12, in full."""
 
     name: str
     hours: float
@@ -22,5 +22,5 @@ WAYS = [
         "the reason for every step, with no calculus assumed",
         ("00_start_here", "02b_arrays", "04_scores_and_loss", "05_gradients", "06_backpropagation"),
     ),
-    Way("Everything", 57, "file formats, debugging, GPUs, convolution and a project"),
+    Way("Everything", 53, "file formats, debugging, GPUs, convolution and a project"),
 ]

@@ -16,6 +16,7 @@ from mnistlab.questions.definition import all_questions
 from mnistlab.questions.marking import letters_of, right_reply
 
 SEEDS = range(200)
+_RAW_NUMBER = re.compile(r"\.\d{7}|np\.(float|int)\d\d\(|\bnan\b(?!`)")
 
 
 def numbers_in(text):
@@ -77,6 +78,6 @@ class Solvers:
                     posed = pose(name, seed)
                     texts = [str(Card(name, "1", posed)), posed.working]
                     texts += [known.explanation for known in posed.misconceptions]
-                    assert not re.search(r"\.\d{7}|np\.(float|int)\d\d\(|\bnan\b(?!`)", str(texts))
+                    assert not _RAW_NUMBER.search(" ".join(texts))
 
         return Tests

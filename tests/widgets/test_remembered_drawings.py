@@ -149,7 +149,6 @@ def test_lesson_nine_uses_saved_drawings_and_says_so(folder, mnist):
     NotebookClient(notebook).execute(cwd=folder)
     printed = str([cell.get("outputs") for cell in notebook.cells])
     assert "using your drawings: 5 in all" in printed
-    np.testing.assert_array_equal(ml.read_idx("my-images-2.idx"), mnist.test.images[:5])
 
 
 def test_files_that_cannot_be_used_are_named_and_cost_no_others(folder):

@@ -518,6 +518,7 @@ def _(rows: Array, examples: Array) -> Array:
     probes=[
         Probe(np.array([[1.0, 2.0, 6.0], [5.0, 3.0, 4.0]]), np.array([7, 4, 9])),
         Probe(_speckled(6, 4) / 10, np.array([3, 8, 0, 5])),
+        Probe(np.array([[4.0, 5.0, 3.0]]), np.array([2, 6, 2]), note="two examples of one digit"),
     ],
     hints=[
         "Find where the largest value in each row is. That gives one example's number for each "

@@ -1,7 +1,7 @@
 """The drawings that a learner has left in a folder, over however many sittings.
 
     my-digits/, my-digits-2/, ...        saved by a pad, each with all that it had at the time
-    my-images-1.idx and my-labels-1.idx  saved by lesson 9, and numbered in the same way
+    my-images-1.idx and my-labels-1.idx  saved by lesson 9 in version 0.1.0
     my-drawings/12-label-7.idx           the twelfth entry of a pad that remembers: a 7 was kept
     my-drawings/13-discarded.idx         and the thirteenth: this drawing is not to come back
     my-drawings/symbols/4-label-star.idx symbols have entries of their own, labelled by name

@@ -1,5 +1,6 @@
 import numpy as np
 
+import mnistlab as ml
 from tests.exercises.support import Answers
 
 answers = Answers("02b_arrays")
@@ -173,6 +174,13 @@ answers.wrong("trim_border", "two sides only")(lambda a, m: a[..., :-m][:, :-m])
 answers.wrong("trim_border", "MNIST's sizes assumed")(
     lambda a, m: a[..., m : 28 - m][:, m : 28 - m]
 )
+
+
+def test_adding_up_the_overlaps_of_a_digit_does_not_pass():
+    def best_labels(table, labels):
+        return np.array([np.bincount(labels, row).argmax() for row in table])
+
+    assert ml.check(best_labels).outcome == "wrong"
 
 
 TestAnswers = answers.tests()

@@ -280,6 +280,7 @@ _LONGEST_HEADER = 4 + 4 * 255
         Probe(sample_array(">i2", 3), edge=True, note="already big-endian, as from parse_idx"),
         Probe(sample_array("int64", 3), edge=True, note="IDX has no type for int64"),
         Probe(sample_array("uint16", 3), edge=True, note="IDX has no type for uint16"),
+        Probe(np.zeros((70_000, 0), np.uint8), edge=True, note="a size that needs three bytes"),
         Probe(sample_array("int16", 2, 1, 3, 2).T, edge=True, note="four dimensions, transposed"),
     ],
     hints=[

@@ -44,6 +44,7 @@ def product_of_all(x: Array) -> float:
     probes=[
         Probe(square, 3.0),
         Probe(cube, -2.0),
+        Probe(square, -1.5, note="a curve that falls"),
         Probe(np.exp, 0.5),
         Probe(np.log, 0.005, edge=True, note="a curve that bends fast"),
         Probe(np.exp, 0.0, edge=True, note="x is 0"),

@@ -572,8 +572,11 @@ def _(code: Code, node: Any) -> Proposals:
 
 
 def _alike(code: Code, node: ast.Name) -> list[str]:
+    """The variables of the same kind. Any that is never read comes first, as the likeliest."""
     kind = code.kind(node)
-    return [name for name in code.variables(node) if not kind or code.kind(name) in (kind, "")]
+    names = [name for name in code.variables(node) if not kind or code.kind(name) in (kind, "")]
+    uses = [it.id for it in ast.walk(code.functions[node]) if isinstance(it, ast.Name)]
+    return sorted(names, key=lambda name: uses.count(name) > (name not in code.parameters(node)))
 
 
 def _made_from(code: Code, node: ast.Name) -> set[str]:
@@ -669,7 +672,9 @@ def _(code: Code, node: Any) -> Proposals:
 @slip("the wrong number")
 def _(code: Code, node: Any) -> Proposals:
     """This value is not the right one. Compare it with the task."""
-    if _is_number(node) and called(code.parents[node]) != "round":
+    if isinstance(node, ast.UnaryOp) and _is_number(node.operand):
+        yield "0"  # Before the number itself is reached, which would give -0.
+    elif _is_number(node) and called(code.parents[node]) != "round":
         others = [0, 1, -1, 2, node.value * 2, *code.ingredients.constants]
         others = [it for it in others if it or not isinstance(code.parents[node], ast.AugAssign)]
         yield from (repr(it) for it in dict.fromkeys(others) if type(it) in (int, float))

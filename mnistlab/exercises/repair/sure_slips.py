@@ -135,6 +135,8 @@ def _(code: Code, node: Any) -> Proposals:
     if not (name := _start_of(code, node)):
         return
     for outer in (it for it in _within(*_later(code, node)) if isinstance(it, LOOPS)):
+        if name in _names(*_later(code, outer), use=ast.Load):
+            continue  # It is a total for all the turns.
         for position, inner in enumerate(outer.body):
             before, after = outer.body[:position], outer.body[position + 1 :]
             steps = [it for it in ast.walk(inner) if _gathers(it, name)]

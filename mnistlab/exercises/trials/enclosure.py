@@ -75,7 +75,7 @@ class Meter:
     def step(self, value: Any = True) -> Any:
         """Count one step, and one value."""
         self.steps += 1
-        size = 1 if value is True else size_of(value)
+        size = 1 if value is True or type(value) is range else size_of(value)  # A loop may break.
         if self.steps > self.most_steps:
             self.refuse()
         self.made += size

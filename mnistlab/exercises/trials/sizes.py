@@ -39,6 +39,7 @@ _SURE = {
     "bytearray", "standard_normal", "random", "rand", "randn", "permutation", "array", "asarray",
     "stack", "concatenate", "list", "tuple", "sum", "sorted", "max", "min",
 }  # fmt: skip
+_LEAVE_A_RANGE_ROLLED = ("len", "iter", "enumerate", "zip", "reversed")
 _LONGEST_NUMBER = 2**15  # Bits. Far longer numbers take minutes to multiply.
 _CONTAINERS = (list, tuple, set, dict)
 _SCALARS = frozenset([int, float, bool, np.float64, np.float32, np.int64, np.uint8])
@@ -52,6 +53,9 @@ def size_of(value: Any, known: dict[int, float] | None = None) -> float:
         return 1 if value.bit_length() <= _LONGEST_NUMBER else math.inf
     if isinstance(value, str | bytes | bytearray):
         return len(value)
+    if isinstance(value, range):  # It takes no room, until numpy or a comparison unrolls it.
+        length = max((value.stop - value.start) // value.step, 1)
+        return length if length <= LARGEST else math.inf
     if not isinstance(value, _CONTAINERS):
         return 1
     items = value.values() if isinstance(value, dict) else value
@@ -83,10 +87,9 @@ def cost_of(function: Any, arguments: list[Any]) -> float:
     is_quick = name in ("getitem", "setitem", "len", "append", "iadd")  # It looks at no items.
     parts = [part for argument in arguments if type(argument) is tuple for part in argument[:8]]
     for it in arguments + parts:
-        if isinstance(it, range) and name not in ("len", "iter", "enumerate", "zip", "reversed"):
-            size: float = (it.stop - it.start) // it.step
-        else:
-            size = 0 if is_quick else size_of(it)
+        is_range = isinstance(it, range)
+        is_unread = name in _LEAVE_A_RANGE_ROLLED if is_range else is_quick
+        size = 0 if is_unread else size_of(it)
         if size > LARGEST:
             return size
     if name in ("getitem", "setitem"):

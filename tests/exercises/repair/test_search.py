@@ -268,3 +268,8 @@ def test_an_edit_that_only_cancels_out_a_mistake_is_not_offered():
     return np.array(table).argmin(axis=0)"""
     result = ml.check(answer_from(source, "nearest_mean"), "nearest_mean")
     assert (result.mistake, result.repair) == ("a step missing", None)
+
+
+def test_a_repair_leaves_nothing_that_only_the_mistake_needed():
+    body = "s = rows.std(0)", "s[s == 0] = 1", "return (rows - rows.mean(0)) / s"
+    assert check("minus_average(rows)", *body).repair.count("\n") == 2

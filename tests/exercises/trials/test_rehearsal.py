@@ -30,6 +30,16 @@ def test_a_step_that_is_too_large_is_shown_and_not_taken(body, place, monkeypatc
     assert (result.outcome, marked(result)) == ("never finished", [place])
 
 
+@pytest.mark.parametrize("result", ["range(256**3)", "[range(256**3)]", "total + 256**3"])
+def test_a_long_range_is_never_unrolled_be_it_the_result_of_an_answer_or_of_an_edit(result):
+    tracemalloc.start()
+    try:
+        assert not check("read_uint32(data, at)", "total = data[at]", f"return {result}")
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()
+
+
 def test_a_power_typed_for_a_product_is_repaired(monkeypatch):
     monkeypatch.setattr(causes, "SEARCH_SECONDS", 60)
     body = "n = 0", "for b in data[at : at + 4]: n = n ** 256 + b", "return n"

@@ -12,7 +12,7 @@ from mnistlab.exercises.ipynb.reader import Cell, read_notebook
 from mnistlab.workbook.editions import Edition, fingerprint, first_edition
 
 # A teacher's release has no fingerprints, so its gaps are known by their look.
-_GAP = re.compile(r'(:|""")\s*# YOUR CODE HERE\s*raise NotImplementedError\(\)\s*\Z')
+_GAP = re.compile(r'(:|"""|\n\n)\s*# YOUR CODE HERE\s*raise NotImplementedError\(\)\s*\Z')
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import mnistlab as ml
 from tools.diagrams.canvas import DATA, GRADIENT, GREY, HIGHLIGHT, LOSS, PARAMETER, SMALL, Canvas
-from tools.diagrams.l02b_arrays import keeping_the_axis, pairs_of_indices, reshaping
+from tools.diagrams.l02b_arrays import keeping_the_axis, pairs_of_indices
 from tools.diagrams.l04_scores_and_loss import layer_as_a_product, neuron, softmax_steps
 from tools.diagrams.l06_backpropagation import relu_mask, why_a_bend
 
@@ -14,7 +14,6 @@ __all__ = [
     "neuron",
     "pairs_of_indices",
     "relu_mask",
-    "reshaping",
     "softmax_steps",
     "why_a_bend",
 ]

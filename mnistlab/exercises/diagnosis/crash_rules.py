@@ -19,7 +19,8 @@ RULES = {
         "sizes must be equal, or one of them must be 1."
     ),
     "inhomogeneous|same shape|must match exactly|same number of dim": (
-        "Pieces can be joined into one array only if their shapes match."
+        "Pieces can be joined into one array only if their shapes match. If they are several "
+        "results of a function, give each a name of its own, and work with one at a time."
     ),
     "truth value of an": (
         "An array holds many values, but just one is needed here. A count must be one number, and "
@@ -105,8 +106,8 @@ RULES = {
         "you think it is."
     ),
     "is not callable": (
-        "Round brackets after a value call it, and this is no function. Square brackets pick an "
-        "item, and a product needs its `*`."
+        "Round brackets after a value call it, and this is no function. `.T` and `.shape` take "
+        "none, square brackets pick an item, and a product needs its `*`."
     ),
     "is not subscriptable": "Square brackets pick an item, and this has no items.",
     "is not (a container or )?iterable|iteration over a 0-d|has no len|len\\(\\) of unsized": (

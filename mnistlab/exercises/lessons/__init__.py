@@ -5,7 +5,6 @@ AFTERNOON = "00a_afternoon"
 IN_THE_AFTERNOON = (
     "image_bytes",
     "ink_fraction",
-    "as_rows",
     "linear",
     "accuracy",
     "softmax",
@@ -16,5 +15,5 @@ IN_THE_AFTERNOON = (
     "two_layer_scores",
     "relu_backward",
     "two_layer_gradients",
-    "one_epoch",
+    "learn_from_batch",
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mnistlab.backend import Array
-from mnistlab.exercises.definition import Probe, exercise
+from mnistlab.exercises.definition import Function, Probe, exercise
 from mnistlab.exercises.lessons import AFTERNOON
 from mnistlab.exercises.lessons.l04_scores_and_loss import SQUARE, linear, table
 from mnistlab.exercises.lessons.l05_gradients import (
@@ -16,16 +16,25 @@ from mnistlab.exercises.lessons.l05_gradients import (
 from mnistlab.exercises.lessons.l06_backpropagation import Pairs, layers_of, relu, relu_backward
 
 
+def _as_numbers(function: Function, data: bytes, number: int, size: int) -> dict[str, object]:
+    """Bytes are shown in hexadecimal, which the afternoon does not teach."""
+    image = function(data, number, size)
+    return {"image": image if isinstance(image, int) else list(image)}
+
+
+_COUNTING = "the bytes of this file are 0, 1, 2 and so on, written below in base 16"
+
+
 @exercise(
     AFTERNOON,
     probes=[
-        Probe(bytes(range(28)), 0, 4, note="each byte holds its own position"),
-        Probe(bytes(range(28)), 1, 4, note="each byte holds its own position"),
-        Probe(bytes(range(43)), 2, 9, note="each byte holds its own position"),
+        Probe(bytes(range(40)), 0, 4, note=_COUNTING),
+        Probe(bytes(range(40)), 1, 4, note=_COUNTING),
+        Probe(bytes(range(43)), 2, 9, note=_COUNTING),
         Probe(bytes(range(200, 140, -1)), 5, 6),
-        Probe(bytes(range(100)), 0, 25),
-        Probe(bytes(range(100)), 2, 25),
+        Probe(bytes(range(100)), 0, 21, note=_COUNTING),
     ],
+    observe=_as_numbers,
     hints=[
         "First work out the position of the image's first byte, as you did by hand, and call it "
         "`start`. Use `size`, and not 784.",
@@ -70,9 +79,7 @@ def two_layer_scores(layers: Pairs, x: Array) -> Array:
     AFTERNOON,
     probes=[*(Probe(*batch) for batch in _BATCHES), Probe(*_SQUARE_BATCH, note=SQUARE)],
     hints=[
-        "Go forward first, with the three steps of `two_layer_scores`. Keep `z`, `hidden` and "
-        "`logits` in variables, because the way back needs all three.",
-        "Then follow the bottom row from the right: `cross_entropy_gradient`, `linear_backward` "
+        "Follow the bottom row from the right: `cross_entropy_gradient`, `linear_backward` "
         "for layer 2, `relu_backward`, and `linear_backward` for layer 1. Give each what went into "
         "the box above it, and then the gradient that has just come back.",
         "`linear_backward` returns three things: `grad_hidden, grad_weights_2, grad_bias_2 = "
@@ -96,35 +103,22 @@ def two_layer_gradients(layers: Pairs, x: Array, labels: Array) -> Pairs:
 
 @exercise(
     AFTERNOON,
-    probes=[
-        Probe(*_BATCHES[1], 2, 0.5, note="a single batch"),
-        Probe(*_batch((3, 5, 2), [1, 0, 0, 1]), 2, 0.2, note="two batches"),
-        Probe(*_batch((2, 5, 4), [3, 0, 1, 2, 2, 0, 3, 1, 0]), 3, 0.1, note="three batches"),
-        Probe(*_BATCHES[2], 2, 0.3, edge=True, note="the last batch is short, and still counts"),
-    ],
+    probes=[Probe(*batch, rate) for batch, rate in zip(_BATCHES, (0.5, 0.2, 0.3), strict=True)],
     hints=[
-        "Begin as the loop in Part 5 does: `for start in range(0, len(x), batch_size)`. Cut the "
-        "same slice from `x` and from `labels`.",
-        "Inside the loop, get the batch's gradients from `two_layer_gradients`. Unpack both them "
-        "and `layers`, in the way that `layers` was unpacked in the last two exercises.",
-        "Still inside the loop, take a `descent_step` for each of the four arrays, and put the "
-        "results together as the new `layers`, so that the next batch starts from them. Return "
-        "`layers` after the loop.",
+        "`two_layer_gradients` returns two pairs, just like `layers`. So a line like the supplied "
+        "one gives the four gradients a name each.",
+        "`descent_step` moves one array at a time, so you need it four times: `weights_1` with its "
+        "gradient, `bias_1` with its, and so on. Return the four results as two pairs in a list.",
     ],
     parts={"layer": ("weights", "bias")},
 )
-def one_epoch(
-    layers: Pairs, x: Array, labels: Array, batch_size: int, learning_rate: float
-) -> Pairs:
-    """New layers, after one step downhill for each batch of x, taken in order."""
-    for start in range(0, len(x), batch_size):
-        stop = start + batch_size
-        gradients = two_layer_gradients(layers, x[start:stop], labels[start:stop])
-        (weights_1, bias_1), (weights_2, bias_2) = layers
-        (grad_weights_1, grad_bias_1), (grad_weights_2, grad_bias_2) = gradients
-        weights_1 = descent_step(weights_1, grad_weights_1, learning_rate)
-        bias_1 = descent_step(bias_1, grad_bias_1, learning_rate)
-        weights_2 = descent_step(weights_2, grad_weights_2, learning_rate)
-        bias_2 = descent_step(bias_2, grad_bias_2, learning_rate)
-        layers = [(weights_1, bias_1), (weights_2, bias_2)]
-    return layers
+def learn_from_batch(layers: Pairs, x: Array, labels: Array, learning_rate: float) -> Pairs:
+    """Return [(weights_1, bias_1), (weights_2, bias_2)], after one step downhill."""
+    (weights_1, bias_1), (weights_2, bias_2) = layers
+    gradients = two_layer_gradients(layers, x, labels)
+    (grad_weights_1, grad_bias_1), (grad_weights_2, grad_bias_2) = gradients
+    weights_1 = descent_step(weights_1, grad_weights_1, learning_rate)
+    bias_1 = descent_step(bias_1, grad_bias_1, learning_rate)
+    weights_2 = descent_step(weights_2, grad_weights_2, learning_rate)
+    bias_2 = descent_step(bias_2, grad_bias_2, learning_rate)
+    return [(weights_1, bias_1), (weights_2, bias_2)]

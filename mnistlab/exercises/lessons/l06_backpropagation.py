@@ -103,7 +103,8 @@ def _(x: Array, grad_output: Array) -> Array:
 
 @mistake(relu_backward, "chain rule left out")
 def _(x: Array, grad_output: Array) -> Array:
-    """That is ReLU's own slope. To get the slope of the loss, multiply it by `grad_output`."""
+    """That is ReLU's own slope. To get the slope of the loss, multiply it by `grad_output`. Put
+    `x > 0` in brackets when you do, because Python multiplies before it compares."""
     return (x > 0) * 1.0
 
 

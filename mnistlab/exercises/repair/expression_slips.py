@@ -129,6 +129,14 @@ def _(code: Code, node: Any) -> Proposals:
             yield from (code.rename(node, {name: own}) for own in code.parameters(node))
 
 
+@slip("a result thrown away", Tier.OF_THE_PEN)
+def _(code: Code, node: Any) -> Proposals:
+    """`_` is for a result that is not wanted, but a later line needs this one."""
+    if isinstance(node, ast.Name) and node.id == "_" and isinstance(node.ctx, ast.Store):
+        read = _names_in_body(code.functions[node])
+        yield from sorted(read - {*code.variables(node), "_"} - code.defined)
+
+
 @slip("a name that does not exist", Tier.OF_THE_PEN)
 def _(code: Code, node: Any) -> Proposals:
     """Python does not know this name. Compare its spelling with the names that you have made."""

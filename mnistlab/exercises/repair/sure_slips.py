@@ -117,6 +117,15 @@ def _(code: Code, node: Any) -> Proposals:
         yield move(code, node, _loops_round(code, node)[-1], after=True)
 
 
+@slip("a result thrown away", Tier.SURE)
+def _(code: Code, node: Any) -> Proposals:
+    """This changes an array that has only just been made, and that has no name, so the change is
+    lost. Keep the array in a variable first."""
+    match node:
+        case ast.AugAssign(ast.Subscript(ast.Call(ast.Name()))):
+            yield _seen(code, node)
+
+
 @slip("=+ for +=", Tier.SURE)
 def _(code: Code, node: Any) -> Proposals:
     """The two signs are the wrong way round. This does not add to the variable: it sets it afresh,

@@ -12,7 +12,7 @@ def _(data, number, size):
 
 @answers.right("image_bytes")
 def _(data, number, size):
-    return bytes(data[16 + number * size + place] for place in range(size))
+    return [data[16 + number * size + place] for place in range(size)]
 
 
 @answers.wrong("image_bytes", "header left out")
@@ -70,37 +70,22 @@ def _(layers, x, labels):
     return by_hand(layers, x, labels, gate=False)
 
 
-def stepped(layers, x, labels, rate):
+@answers.right("learn_from_batch")
+def _(layers, x, labels, rate):
     pairs = zip(layers, by_hand(layers, x, labels), strict=True)
     return [(w - rate * dw, b - rate * db) for (w, b), (dw, db) in pairs]
 
 
-@answers.right("one_epoch")
-def _(layers, x, labels, size, rate):
-    while len(x):
-        layers, x, labels = stepped(layers, x[:size], labels[:size], rate), x[size:], labels[size:]
-    return layers
+@answers.right("learn_from_batch")
+def _(layers, x, labels, rate):
+    slopes = by_hand(layers, x, labels)
+    return [[layers[n][part] - slopes[n][part] * rate for part in (0, 1)] for n in (0, 1)]
 
 
-@answers.right("one_epoch")
-def _(layers, x, labels, size, rate):
-    for rows in np.split(np.arange(len(x)), range(size, len(x), size)):
-        layers = stepped(layers, x[rows], labels[rows], rate)
-    return layers
-
-
-@answers.wrong("one_epoch", "every batch starts afresh")
-def _(layers, x, labels, size, rate):
-    for at in range(0, len(x), size):
-        new = stepped(layers, x[at : at + size], labels[at : at + size], rate)
-    return new
-
-
-@answers.wrong("one_epoch", "short batch dropped")
-def _(layers, x, labels, size, rate):
-    for n in range(len(x) // size):
-        layers = stepped(layers, x[n * size :][:size], labels[n * size :][:size], rate)
-    return layers
+@answers.wrong("learn_from_batch", "biases never move")
+def _(layers, x, labels, rate):
+    pairs = zip(layers, by_hand(layers, x, labels), strict=True)
+    return [(w - rate * dw, b) for (w, b), (dw, _) in pairs]
 
 
 TestAnswers = answers.tests()

@@ -114,3 +114,13 @@ def test_a_repair_takes_a_step_out_and_does_not_neutralise_it(signature, body):
     result = check(signature, body)
     assert ml.check(answer_from(result.repair, result.exercise)).passed
     assert not [it for it in ("%", "//", "w = w", "pass", "* 1", "norm") if it in result.repair]
+
+
+def test_a_change_to_an_array_without_a_name_is_named():
+    body = "softmax(z)[np.arange(len(y)), y] -= 1", "return softmax(z) / len(y)"
+    assert check("cross_entropy_gradient(z, y)", *body).mistake == "a result thrown away"
+
+
+def test_a_result_that_was_given_to_the_underscore_gets_its_name():
+    body = "_, b = 255 - 0, byte", "return b / full"
+    assert "full, b =" in check("ink_fraction(byte)", *body).repair

@@ -60,7 +60,7 @@ def course() -> list[dict[str, Any]]:
         for group in [answer["style"], *groups]:
             counts[group].update(tally)
     columns = ["answers", "passed", "all named", "one named", "no cause", "misleading"]
-    columns += ["repaired", "wrong repair", "unlabelled"]
+    columns += ["repaired", "wrong repair", "untidy repair", "unlabelled"]
     table(["", *columns], [[name, *(row[it] for it in columns)] for name, row in counts.items()])
     for passed, taken in seconds.items():
         median, longest = statistics.median(taken), max(taken)

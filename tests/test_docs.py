@@ -31,7 +31,10 @@ def runnable_code(page):
 
 
 # What an example may take from the lesson that it is to be pasted into.
-CONTEXT = {"docs/teaching.md": "import numpy as np\nfrom mnistlab.nn import softmax\n"}
+CONTEXT = {
+    "docs/teaching.md": "import numpy as np\nfrom mnistlab.nn import softmax\n",
+    "docs/sharing.md": "import mnistlab as ml\nlayers = ml.MLP([784, 16, 10])\n",
+}
 
 
 # The examples in exercises.md are parts of a course, and the grading tests run them in one.

@@ -197,6 +197,8 @@ def find(target: Function | str) -> Exercise:
             f"Expected a function, not {type(target).__name__}. Pass the function itself, "
             "without calling it: check(softmax)."
         )
+    if name == "<lambda>":
+        raise SettingError("A lambda has no name to find its exercise by. Write it with `def`.")
     if name not in _exercises and name not in all_exercises():
         close = difflib.get_close_matches(name, _exercises, n=1)
         advice = f"Did you mean {close[0]}?" if close else "Keep the name that the lesson gave it."

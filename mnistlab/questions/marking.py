@@ -53,9 +53,10 @@ def right_reply(posed: Question) -> str:
 
 def _read(posed: Question, text: str) -> Answer:
     if posed.is_choice:
-        if text.upper() not in (letters := letters_of(posed)):
+        letter, letters = text.strip("().").upper(), letters_of(posed)
+        if letter not in letters:
             raise SettingError(f"Answer with one of the letters {', '.join(letters)}.")
-        return posed.options[letters.index(text.upper())]
+        return posed.options[letters.index(letter)]
     text = text.lower().translate(_SIGNS)
     if isinstance(posed.answer, tuple):
         pieces = re.findall(r"[^][(),;x\s]+", text)
@@ -69,5 +70,8 @@ def _read(posed: Question, text: str) -> Answer:
         return tuple(float(Fraction(piece)) for piece in pieces)
     text = text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
     if not _NUMBER.fullmatch(text):
-        raise SettingError("Work it out to one number, and type that: for example 12, -0.5 or 3/4.")
+        raise SettingError(
+            "Type one number and nothing else, such as 12 or -0.5, or a fraction of whole numbers, "
+            "such as 3/4. Type a share as 0.25, and not as 25%."
+        )
     return float(Fraction(text))

@@ -15,7 +15,7 @@ class Way(NamedTuple):
 
 
 WAYS = [
-    Way("The afternoon", 4, "a network of your own that reads your drawing", (AFTERNOON,)),
+    Way("The afternoon", 4.5, "a network of your own that reads your drawing", (AFTERNOON,)),
     Way(
         "The derivation",
         15,

@@ -46,7 +46,7 @@ def test_a_later_lesson_recalls_an_answer_that_rests_on_a_borrowed_one(folder, c
 def test_a_verdict_counts_the_lesson_that_the_learner_is_in(folder):
     assert ml.check(abs, "linear").footer.startswith("0 of 5 ")
     ml.check(abs, "image_bytes")
-    assert ml.check(abs, "linear").footer.startswith("0 of 13 ")
+    assert ml.check(abs, "linear").footer.startswith("0 of 12 ")
     assert f"passed** in {AFTERNOON}" in ml.progress().text
 
 

@@ -6,7 +6,6 @@ IN_THE_AFTERNOON = (
     "image_bytes",
     "ink_fraction",
     "linear",
-    "accuracy",
     "softmax",
     "descent_step",
     "cross_entropy_gradient",

@@ -25,8 +25,8 @@ def ink_fraction(byte: int) -> float:
 
 @mistake(ink_fraction, "one pixel only")
 def _(byte: int) -> float:
-    """That is right for one byte, but we are about to give it a whole image, and `if` and
-    `float` take only one number. Plain division works for both."""
+    """That is right for one byte, but we are about to give it a whole image, on which `if`,
+    `float` and `/=` all fail. Plain division, with `/`, works for both."""
     return float(byte) / 255
 
 

@@ -103,8 +103,8 @@ def _(x: Array, grad_output: Array) -> Array:
 
 @mistake(relu_backward, "chain rule left out")
 def _(x: Array, grad_output: Array) -> Array:
-    """That is ReLU's own slope. To get the slope of the loss, multiply it by `grad_output`. Put
-    `x > 0` in brackets when you do, because Python multiplies before it compares."""
+    """That is the mask alone, and it must be multiplied by `grad_output`. If you meant to do that,
+    put `x > 0` in brackets, because Python multiplies before it compares."""
     return (x > 0) * 1.0
 
 
@@ -540,8 +540,8 @@ def _observe_descent(
     function(given, x.copy(), labels.copy(), batch_size, list(rates), generator)
     return {
         # In these two runs the order cannot matter, so that any right way of shuffling passes.
-        "with all the images in one batch, the layers are": run(start, every, examples, rates, 0),
-        "on copies of one image, the layers are": run(start, copies, batch_size, rates, 0),
+        "the layers after one batch of all the images": run(start, every, examples, rates, 0),
+        "the layers after copies of one image": run(start, copies, batch_size, rates, 0),
         "each step sees only some of the images": not alike(shuffled, backwards),
         "the generator decides the batches": alike(shuffled, again) and not alike(shuffled, other),
         "each epoch goes as it would in a call of its own": alike(shuffled, resumed),

@@ -1,5 +1,6 @@
 """Lesson 10: a boundary made by hand, activations, slopes for the pixels, and shuffled pixels."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ def _observe_diamond(function: Function, radius: float) -> dict[str, Any]:
     layers = [(np.asarray(weights), np.asarray(bias)) for weights, bias in function(radius)]
     if len(layers[0][0]) != 2:
         return {"the first weights have a row for a and one for b": False}
+    if any(len(after) != before.shape[-1] for (before, _), (after, _) in pairwise(layers)):
+        return {"a layer's weights have a row for each unit of the layer before": False}
 
     def colours(points: Array) -> Array:
         return np.array(["blue", "red"])[forward(layers, radius * points)[0].argmax(axis=1)]

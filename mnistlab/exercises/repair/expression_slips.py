@@ -308,7 +308,7 @@ def _transposed(code: Code, node: ast.expr) -> str:
 @slip("a tuple without its brackets", Tier.OF_THE_PEN)
 def _(code: Code, node: Any) -> Proposals:
     """Values that belong together, such as a shape or a pair, go in as one argument, with brackets
-    of their own. Here they are not held together."""
+    of their own, as in `np.zeros((2, 3))`."""
     if isinstance(node, ast.Call) and node.args:
         texts = [code[it] for it in node.args]
         for count in range(len(texts), 1, -1):

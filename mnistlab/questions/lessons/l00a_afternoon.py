@@ -250,6 +250,11 @@ def back_through_the_gates(random: Random) -> Question:
                 tuple(max(value, 0) * slope for value, slope in pairs),
                 "An open gate passes a nudge on as it is, however large the input was.",
             ),
+            Misconception(
+                "both signs counted",
+                tuple(max(slope, 0) for slope in passed),
+                "Only the input works the gate. A negative slope passes through an open one.",
+            ),
             Misconception("no gate", tuple(slopes), "A gate that was shut passes nothing back."),
         ],
     )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import runpy
 
 import nbformat
@@ -12,6 +13,7 @@ from nbclient import NotebookClient
 import mnistlab as ml
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer
 from mnistlab.exercises.ipynb.worked import lessons
+from mnistlab.workbook.copies import student_copy
 from tests.classroom.support import LESSON, grade, grades, nbgrader, run
 from tests.released.support import lessons_of, unpack
 from tests.support import python
@@ -109,6 +111,23 @@ def test_a_second_edition_folder_keeps_its_answers_through_an_update(learner, ca
     assert "Going on with your accuracy" in capsys.readouterr().out
     text = (learner / f"{LESSON}.ipynb").read_text(encoding="utf-8")
     assert all(own in text for own in ("My own note", "The loss falls.", "sum(axis=0)"))
+
+
+@pytest.mark.copies
+def test_a_whole_second_edition_course_passes_as_it_did_after_an_update(tmp_path):
+    folder, answers = tmp_path / "work", {}
+    folder.mkdir()
+    for path in unpack("lessons", tmp_path / "old", "second").glob("*.ipynb"):
+        worked = {grade_id(it): it.source for it in nbformat.read(path, as_version=4).cells}
+        notebook = student_copy(path)
+        for cell in filter(is_answer, notebook.cells):
+            cell.source = re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", worked[grade_id(cell)])
+            answers[path.name, grade_id(cell)] = cell.source
+        nbformat.write(notebook, folder / path.name)
+    command("lab", folder, "--update", "--copy-only")
+    for (name, _), source in answers.items():
+        assert source in [it.source for it in nbformat.read(folder / name, as_version=4).cells]
+    assert passed_in(folder) == 109
 
 
 def test_a_second_edition_folder_keeps_its_drawings(learner, mnist):

@@ -23,7 +23,7 @@ def test_a_lesson_goes_by_its_number_or_its_name(wanted, name):
     assert match_lesson(wanted, NAMES) == name
 
 
-@pytest.mark.parametrize("wanted", ["", "3", "-1", "1.0", "bytes"])
+@pytest.mark.parametrize("wanted", ["", "3", "-1", "1.0", "byte"])
 def test_anything_else_gets_the_list(wanted):
     with pytest.raises(SettingError, match="Choose from: 00_start"):
         match_lesson(wanted, NAMES)

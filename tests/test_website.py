@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -31,7 +32,8 @@ def page(path):
 @pytest.mark.parametrize("lesson", lessons())
 def test_a_lesson_has_its_pictures_and_formulas_and_folds_its_solutions(lesson, site):
     article, stored = page(site / "notebooks" / f"{lesson}.html"), lessons()[lesson].read_bytes()
-    assert len(article.select("img")) == stored.count(b'"image/png"')
+    # A question's pictures are inside its HTML.
+    assert len(article.select("img")) == len(re.findall(rb'"image/png"|data:image/png', stored))
     assert not [it.text for it in article.select("math") if "\\" in it.text]
     folded = " ".join(it.extract().text for it in article.select("details:not([open])"))
     for name in (name for name, it in all_exercises().items() if it.lesson == lesson):

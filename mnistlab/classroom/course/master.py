@@ -14,10 +14,12 @@ from functools import cached_property
 from nbformat import NotebookNode
 
 from mnistlab.classroom.course.strays import gather_code, gather_written
+from mnistlab.exercises.definition import all_exercises
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer, is_test, new_cell
 from mnistlab.exercises.ipynb.code import defines
 from mnistlab.exercises.ipynb.matcher import function_in, match_cells
 from mnistlab.exercises.ipynb.reader import Cell, as_cell
+from mnistlab.exercises.lessons import AFTERNOON
 from mnistlab.workbook.editions import was_supplied
 
 
@@ -113,10 +115,20 @@ class Master:
 
     def is_this_lesson(self, cells: Sequence[Cell]) -> bool:
         """Whether any of the lesson's exercises is among these cells."""
+        if _is_afternoon(cells) != _is_afternoon(self._cells):  # It shares the lessons' exercises.
+            return False
         # Cell ids and the names of written questions can recur in other lessons.
         marked = [cell for cell in self._cells if cell.grade_id]
         marked = [cell for cell in marked if cell.kind == "code"] or marked
         if any(cell.grade_id == it.grade_id for cell in cells for it in marked):
             return True
+        if any(cell.grade_id and cell.kind == "code" for cell in cells):
+            return False  # Another lesson may define a function of the same name.
         own = [cell.source for cell in cells if not (cell.grade_id or was_supplied(cell.source))]
         return any(defines(text, function_in(it)) for it in marked if it.is_answer for text in own)
+
+
+def _is_afternoon(cells: Sequence[Cell]) -> bool:
+    """Whether these cells hold an exercise that only the afternoon has."""
+    names = [name for name, it in all_exercises().items() if it.notebooks == [AFTERNOON]]
+    return any(it.grade_id == name or defines(it.source, name) for it in cells for name in names)

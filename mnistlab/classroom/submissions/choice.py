@@ -67,7 +67,7 @@ def _refusal(files: Sequence[Collected], faults: list[str]) -> NotGraded:
     if faults:
         return NotGraded(UNREADABLE, faults[0])
     if any(file.upload.is_notebook for file in files):
-        return NotGraded(WRONG_LESSON, f"None of this lesson's exercises is in {names}.")
+        return NotGraded(WRONG_LESSON, f"This lesson's notebook is not among {names}.")
     if any(file.own_name in ("link.html", "text.html") for file in files):
         return NotGraded(NO_NOTEBOOK, f"A link or some text was handed in, not a file: {names}.")
     return NotGraded(NO_NOTEBOOK, f"There is no .ipynb file, only {names}.")

@@ -1,6 +1,7 @@
 import copy
 import io
 import warnings
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 import nbformat
@@ -161,8 +162,22 @@ def test_no_lesson_of_either_edition_is_mistaken_for_another(tmp_path):
         files[f"{path.stem}-old.ipynb"] = as_bytes(copies.student_copy(path).cells)
     for name, notebook in notebooks.items():
         others = {other: content for other, content in files.items() if not other.startswith(name)}
-        with pytest.raises(NotGraded, match="None of this lesson"):
+        with pytest.raises(NotGraded, match="is not among"):
             choose(Master(notebook, notebook), name, uploads(others))
+
+
+@pytest.mark.parametrize("has_names", [True, False])
+def test_the_afternoon_is_told_from_a_lesson_that_shares_its_exercises(has_names):
+    def cells_of(name):
+        cells = read_notebook(lessons()[name]).cells
+        typed = [replace(it, grade_id="", source=f"{it.source}\n# Mine.") for it in cells]
+        return cells if has_names else typed
+
+    names = ["00a_afternoon", "04_scores_and_loss", "06_backpropagation"]
+    for name in names:
+        notebook = copies.student_copy(lessons()[name])
+        master = Master(notebook, notebook)
+        assert [other for other in names if master.is_this_lesson(cells_of(other))] == [name]
 
 
 def handed_in_to_todays_course(path):

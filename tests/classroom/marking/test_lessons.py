@@ -1,6 +1,6 @@
 """Worked lessons earn every automatic mark, and untouched copies earn none.
 
-MNISTLAB_GRADE_ALL=1 pytest -m grading tests/classroom/test_lessons.py  # Every lesson.
+MNISTLAB_GRADE_ALL=1 pytest -m grading tests/classroom/marking/test_lessons.py  # Every lesson.
 """
 
 import os

@@ -1,15 +1,23 @@
 """How much accuracy is lost when MNIST's test digits become pictures, and are prepared again."""
 
+import csv
+import io
+import time
 import warnings
+from pathlib import Path
 
 import click
 import numpy as np
+from PIL import Image
 
 import mnistlab as ml
 from benchmarks.measuring import table
-from mnistlab.handwriting.prepare import prepare_digits
+from mnistlab.cli.readings import kept_model
+from mnistlab.handwriting.pictures import as_picture, flatten
+from mnistlab.handwriting.writing import find_writing
+from tools.pages import PAGES
 from tools.photos import PHOTOS, UNREADABLE
-from tools.pictures import WAYS
+from tools.pictures import WAYS, saved
 
 
 def read(model, prepare, picture):
@@ -29,41 +37,70 @@ def score_way(model, digits, way):
     return f"{right / len(digits):.1%}", f"{warned / len(digits):.1%}"
 
 
-def score_photos(model, test, make, length, count, seed):
-    """How many photos were right, right as originals, warned about, and wrong without a warning."""
-    generator, totals = np.random.default_rng(seed), np.zeros(4, dtype=int)
-    for _ in range(count):
-        chosen = generator.choice(len(test), length, replace=False)
-        images, labels = test.images[chosen], test.labels[chosen].tolist()
-        answer, warned = read(model, prepare_digits, make(images, generator))
-        originals = model.predict(images).tolist() if length else []
-        totals += [answer == labels, originals == labels, warned, answer != labels and not warned]
+def read_page(model, picture):
+    """What `mnistlab predict` shows, without the gaps between rows. A refusal is one ?."""
+    writing = find_writing(flatten(as_picture(picture, "A photo")), "A photo")
+    answers = (model.predict(mark.image[None])[0] for mark in writing.marks)
+    pairs = zip(writing.marks, answers, strict=True)
+    text = "".join("?" if mark in writing.unreadable else str(answer) for mark, answer in pairs)
+    return text or "?", bool(writing.doubts) or not text
+
+
+def tally(model, photos):
+    """How many photos were right; had a ?; and lost or gained a digit with no ? or warning."""
+    totals = np.zeros(3, dtype=int)
+    for photo, truth in photos:
+        text, warned = read_page(model, photo)
+        totals += [text == truth, "?" in text, len(text) != len(truth) and not warned]
     return totals.tolist()
+
+
+def made_photos(test, make, length, count, seed):
+    generator = np.random.default_rng(seed)
+    for _ in range(count):
+        chosen = test.subset(generator.choice(len(test), length, replace=False))
+        yield make(chosen.images, generator), "".join(map(str, chosen.labels))
+
+
+def real_photos(folder):
+    with (folder / "labels.csv").open(encoding="utf-8", newline="") as file:
+        return [(folder / it["file"], it["digits"].replace(" ", "")) for it in csv.DictReader(file)]
+
+
+def seconds_for_a_large_photo(model, test):
+    make, length = PAGES["ten rows of six"]
+    photo, _ = next(made_photos(test, make, length, 1, seed=0))
+    large = saved(Image.open(io.BytesIO(photo)).resize((3000, 4000)), "JPEG", quality=90)
+    start = time.perf_counter()
+    read_page(model, large)
+    return time.perf_counter() - start
 
 
 @click.command()
 @click.option("--count", default=1000, help="How many test digits for each way; 0 for none.")
-@click.option("--photos", default=60, help="How many photos of each kind; 0 for none.")
-def main(count: int, photos: int) -> None:
-    """Score the quick recipe's model. A photo is right only if every digit is, in order."""
-    data = ml.load()
-    model = ml.MLP([784, 256, 128, 10])
-    ml.train(model, data.train)
+@click.option("--photos", default=40, help="How many photos of each kind; 0 for none.")
+@click.option("--real", type=Path, help="A folder of photos, with file and digits in labels.csv.")
+def main(count: int, photos: int, real: Path | None) -> None:
+    """Score the model of `mnistlab predict`. A photo is right only if every digit is, in order."""
+    data, model = ml.load(), kept_model()
+    seconds = seconds_for_a_large_photo(model, data.test)
+    print(f"A page of 60 digits in 12 megapixels: {seconds:.1f} s")
     if count:
         digits = data.test.sample(count)
         rows = [["the originals", f"{ml.evaluate(model, digits).accuracy:.1%}", ""]]
         rows += [[name, *score_way(model, digits, way)] for name, way in WAYS.items()]
         table(["picture", "accuracy", "warned"], rows)
+    heading = ["right", "with a ?", "a digit lost or invented in silence"]
     if photos:
-        heading = [f"of {photos} photos", "right", "originals right", "warned", "silently wrong"]
-        kinds = enumerate((PHOTOS | UNREADABLE).items(), start=1000)
-        table(
-            heading,
-            (
-                [name, *score_photos(model, data.test, make, length, photos, seed)]
-                for seed, (name, (make, length)) in kinds
-            ),
+        kinds = enumerate((PHOTOS | UNREADABLE | PAGES).items(), start=1000)
+        rows = (
+            [name, *tally(model, made_photos(data.test, make, length, photos, seed))]
+            for seed, (name, (make, length)) in kinds
         )
+        table([f"of {photos} photos", *heading], rows)
+    if real:
+        labelled = real_photos(real)
+        table(["real photos", *heading], [[len(labelled), *tally(model, labelled)]])
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from mnistlab.training import Evaluation, History, evaluate, train, training_ste
 if TYPE_CHECKING:
     from mnistlab import plots, widgets
     from mnistlab.exercises import check, checked, hint, or_reference, show_source, solution
-    from mnistlab.handwriting.prepare import prepare_digit, prepare_digits
+    from mnistlab.handwriting.reading import load_sheet, prepare_digit, prepare_digits
     from mnistlab.keepsakes import save_code, save_page
     from mnistlab.questions import ask, review
     from mnistlab.workbook.answers import recall
@@ -50,6 +50,7 @@ __all__ = [
     "hint",
     "limits",
     "load",
+    "load_sheet",
     "mnist_file",
     "open_idx",
     "or_reference",
@@ -74,8 +75,9 @@ __all__ = [
 
 # These load on first use, so that importing mnistlab stays quick.
 _HOMES = {
-    "prepare_digit": "handwriting.prepare",
-    "prepare_digits": "handwriting.prepare",
+    "load_sheet": "handwriting.reading",
+    "prepare_digit": "handwriting.reading",
+    "prepare_digits": "handwriting.reading",
     "progress": "workbook.progress",
     "recall": "workbook.answers",
     **dict.fromkeys(["ask", "review"], "questions"),

@@ -1,65 +1,89 @@
-"""Telling ink from paper: whichever is darker, and however uneven the light."""
+"""Telling ink from paper. Each stroke is compared with the paper beside it, and nothing else."""
 
 import math
 
 import numpy as np
 from PIL import Image, ImageFilter
 
-from mnistlab.handwriting.masks import bounds, spread, without_strokes
+from mnistlab.handwriting.masks import blurred, patches, rim_of, shrink, spread, without_strokes
 
-_FAINTEST = 8  # Of 255. Anything fainter is taken for the texture of the paper.
-
-
-def contrast_with_paper(picture: Image.Image, on_sheet: np.ndarray) -> np.ndarray:
-    """How far each pixel stands out from the paper around it, in its most telling colour."""
-    values = np.atleast_3d(np.asarray(picture)).copy()
-    if not on_sheet.all():
-        values[~on_sheet] = np.median(values[on_sheet], axis=0)
-    if _ink_is_light(values):
-        values = 255 - values
-    values[~on_sheet] = 0  # So that a light desk is never taken for the paper's colour.
-    # The ink is dark now, and wiping it out leaves the bare paper. A marker's stroke can be very
-    # broad. So is the shadow of a hand, but that is fainter, and crosses the page.
-    broad, narrow = (
-        (without_strokes(values, max(picture.size) // parts) - values).max(axis=2) * on_sheet
-        for parts in (5, 25)
-    )
-    shade, strongest = broad - narrow, float(narrow.max())
-    is_stroke = shade > 0.55 * strongest
-    shaded = (shade > np.median(shade) + strongest / 8) & ~is_stroke
-    crosses = max((shaded.mean(axis=axis) > 0.04).mean() for axis in (0, 1)) > 0.85
-    return np.where(is_stroke, broad, narrow) if crosses else broad
+_FAINTEST = 10  # Of 255. Anything fainter is taken for the texture of the paper.
+_DIMMEST = 64  # On darker paper than this, a share of the light would be mostly noise.
 
 
-def _ink_is_light(values: np.ndarray) -> bool:
-    """Most of a picture is paper, so a wide area's median is paper, and ink lies to one side."""
-    picture = Image.fromarray(values[..., 0] if values.shape[2] == 1 else values)
-    thumbnail = picture.resize((24, 24), Image.Resampling.BOX).filter(ImageFilter.MedianFilter(23))
-    around = np.atleast_3d(np.asarray(thumbnail.resize(picture.size, Image.Resampling.BILINEAR)))
-    difference = values.astype(np.float32) - around
-    # Cubes keep the sign, and weigh the far pixels most.
-    return bool((difference * difference * difference).sum() > 0)
+def contrast_with_paper(picture: Image.Image, on_sheet: np.ndarray) -> tuple[np.ndarray, ...]:
+    """How much of the light each pixel takes away, from 0 to 255, and the bare paper's shade."""
+    values = np.atleast_3d(np.asarray(picture))
+    if _ink_is_light(picture, on_sheet):
+        values = ~values
+    # Wiping out the strokes leaves the bare paper. A broad brush wipes out shadows as well, so it
+    # is used only where there is a fat stroke.
+    calm = blurred(values, 1)
+    narrow, broad = (without_strokes(calm, math.ceil(max(picture.size) / it)) for it in (70, 5))
+    is_fat = _fat_strokes(_darkening(narrow, broad), _darkening(values, narrow).max())
+    paper = np.where(is_fat[..., None], broad, narrow)
+    return _darkening(values, paper), paper.min(axis=2)
 
 
-def above_the_grain(contrast: np.ndarray, on_sheet: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The contrast less the paper's own grain, and a mask of what is strong enough to be ink."""
-    typical = np.float32(np.median(contrast[on_sheet]))
-    noise = 1.5 * np.median(np.abs(contrast[on_sheet] - typical))
-    excess = contrast - typical
-    excess[excess <= 2 * noise] = 0
-    # Not the very strongest pixel, which may be a speck.
-    strong = np.sort(excess, axis=None)[-max(1, max(excess.shape) // 16)]
-    return excess, excess > max(_FAINTEST, 5 * noise, 0.3 * strong)
+def _darkening(values: np.ndarray, paper: np.ndarray) -> np.ndarray:
+    """As a share of the light, ink is as strong in a shadow as out of it."""
+    taken = (paper - np.minimum(values, paper)) * np.float32(255) / np.maximum(paper, _DIMMEST)
+    return taken.max(axis=2).astype(np.uint8)
 
 
-def cut_out(contrast: np.ndarray, own: np.ndarray, others: np.ndarray, tilt: float) -> np.ndarray:
-    """One digit's ink, upright and cropped, as strengths from 0 to 1."""
-    side = max(part.stop - part.start for part in bounds(own))
-    soft_edges = spread(own, 1 + side // 40) & ~others
-    ink = np.clip(contrast / np.percentile(contrast[own], 80), 0, 1) * soft_edges
-    ink = ink[bounds(ink > 0.15)].astype(np.float32)
-    if tilt:
-        picture = Image.fromarray(np.pad(ink, 2))
-        ink = np.asarray(picture.rotate(math.degrees(tilt), Image.Resampling.BILINEAR, expand=True))
-        ink = ink[bounds(ink > 0.15 * ink.max())]
-    return ink
+def _fat_strokes(darkening: np.ndarray, strongest: int) -> np.ndarray:
+    """Of the broad, dark patches, those with a sharp edge all round, or too dark for a shadow."""
+    dark = darkening > max(2 * _FAINTEST, 0.45 * strongest)
+    rim, nearby = dark & ~shrink(dark, 1), spread(darkening, 3 + max(dark.shape) // 60)
+    is_fat = np.zeros_like(dark)
+    for points in patches(dark):
+        strength, edge = strength_of(darkening[*points.T]), points[rim[*points.T]]
+        is_sharp = (nearby[*edge.T] > 0.7 * strength).sum() >= 0.7 * len(edge)
+        is_fat[*points.T] = is_sharp or strength > max(140, 0.9 * strongest)
+    return spread(is_fat, 2)
+
+
+def _ink_is_light(picture: Image.Image, on_sheet: np.ndarray) -> bool:
+    """Whether what stands out from the paper is lighter than it."""
+    values = np.asarray(picture, dtype=np.float32)
+    # Around a fine stroke most is paper, so the median is, however patchy the light.
+    medians = picture.resize((60, 60), Image.Resampling.BOX).filter(ImageFilter.MedianFilter(5))
+    lean = _lean(values - np.asarray(medians.resize(picture.size, Image.Resampling.BILINEAR)))
+    if abs(lean) > 0.6 and max(picture.size) > 120:
+        return lean > 0
+    inside = shrink(on_sheet, max(picture.size) // 50)  # The strokes are fat. Go by the rim.
+    return _lean(values[inside] - np.median(values[rim_of(inside)], axis=0)) > 0
+
+
+def _lean(differences: np.ndarray) -> float:
+    """From -1 if the largest differences are all negative, to 1 if they are all positive."""
+    cubes = differences * differences * differences
+    return float(cubes.sum() / (np.abs(cubes).sum() + 1))
+
+
+def find_ink(contrast: np.ndarray, paper: np.ndarray, on_sheet: np.ndarray) -> np.ndarray:
+    """True where a stroke is: above the paper's grain, and a fair part of its own strength."""
+    low, typical, high = np.percentile(contrast[on_sheet], [30, 50, 70]).tolist()
+    least = typical + np.clip(4 * (high - low), _FAINTEST, 60)
+    # Where the light is dim, the same grain is a larger share of it.
+    dimness = np.median(paper[on_sheet]).astype(np.float32) / np.maximum(paper, _DIMMEST)
+    inked = contrast > float(least) * np.maximum(dimness, 1)
+    inked &= contrast > spread(contrast, max(inked.shape) // 60) // 6  # Not a JPEG's ripples.
+    for points in patches(inked):
+        own = contrast[*points.T]
+        inked[*points.T] = own > typical + 0.3 * (strength_of(own) - typical)
+    return inked
+
+
+def strength_of(contrast: np.ndarray) -> float:
+    """Not the very strongest pixel, which may be a speck."""
+    return float(np.sort(contrast)[-math.isqrt(len(contrast))])
+
+
+def roughness(contrast: np.ndarray, paper: np.ndarray, inked: np.ndarray) -> np.ndarray:
+    """How much the ground varies near each pixel. It is negative where ink hides all of it."""
+    ground = blurred((paper * (1 - contrast / np.float32(255))).astype(np.uint8), 1)
+    near_ink, reach = spread(inked, 3), 5 + max(inked.shape) // 150
+    lightest = spread(np.where(near_ink, 0, ground), reach).astype(np.float32)
+    darkest = shrink(np.where(near_ink, 255, ground), reach)
+    return 255 * (lightest - darkest) / np.maximum(lightest, _DIMMEST)

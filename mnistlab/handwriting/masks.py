@@ -1,7 +1,9 @@
 """Small operations on grids of pixels, which several stages need."""
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
+
+_MOST_PATCHES = 2000  # Any more are the smallest, and are taken for specks.
 
 
 def spread(values: np.ndarray, radius: int, axes: tuple[int, ...] = (0, 1)) -> np.ndarray:
@@ -23,6 +25,17 @@ def spread(values: np.ndarray, radius: int, axes: tuple[int, ...] = (0, 1)) -> n
 def shrink(values: np.ndarray, radius: int, axes: tuple[int, ...] = (0, 1)) -> np.ndarray:
     """Give each pixel, a boolean or a uint8, the smallest value within `radius`."""
     return ~spread(~values, radius, axes)
+
+
+def blurred(values: np.ndarray, radius: int) -> np.ndarray:
+    """Give each pixel of a uint8 picture the mean value within `radius`."""
+    picture = Image.fromarray(values[..., 0] if values.shape[2:] == (1,) else values)
+    return np.asarray(picture.filter(ImageFilter.BoxBlur(radius))).reshape(values.shape)
+
+
+def rim_of(area: np.ndarray) -> np.ndarray:
+    """The outermost pixels of an area. The picture's frame counts as its edge."""
+    return area & ~shrink(np.pad(area, 1), 1)[1:-1, 1:-1]
 
 
 def without_strokes(values: np.ndarray, radius: int) -> np.ndarray:
@@ -78,7 +91,7 @@ def patches(mask: np.ndarray) -> list[np.ndarray]:
     numbers = np.repeat([leader(run) for run in range(len(starts))], stops - starts)
     order = np.argsort(numbers, kind="stable")
     found = np.split(np.argwhere(mask)[order], np.flatnonzero(np.diff(numbers[order])) + 1)
-    return sorted((patch for patch in found if len(patch)), key=len, reverse=True)
+    return sorted((patch for patch in found if len(patch)), key=len, reverse=True)[:_MOST_PATCHES]
 
 
 def stroke_width(ink: np.ndarray) -> float:

@@ -9,7 +9,7 @@ from PIL import Image
 from mnistlab.backend import to_host
 from mnistlab.errors import DataError
 from mnistlab.handwriting.pictures import grey_pixels
-from mnistlab.handwriting.prepare import prepare_digit
+from mnistlab.handwriting.reading import prepare_digit
 from mnistlab.idx.streams import name_of
 from mnistlab.nn import MLP
 

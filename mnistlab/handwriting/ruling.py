@@ -21,10 +21,8 @@ class _Line:
     length: float  # As a share of the picture's width.
 
 
-def erase_ruling(
-    contrast: np.ndarray, on_sheet: np.ndarray, known_ruled: bool
-) -> tuple[np.ndarray, float | None]:
-    """The contrast without the lines, and their clockwise tilt; None if the paper is plain."""
+def erase_ruling(contrast: np.ndarray, on_sheet: np.ndarray) -> tuple[np.ndarray, float]:
+    """The contrast without the lines, and their clockwise tilt."""
     across, down = _find_lines(contrast, on_sheet), _find_lines(contrast.T, on_sheet.T)
     slopes_across = [line.slope for line in across if line.length > 0.5]
     slopes_down = [-line.slope for line in down if line.length > 0.5]
@@ -33,19 +31,11 @@ def erase_ruling(
     margin = 1 + len(contrast) // 12
     has_margin = not (strong_rows[:margin].any() or strong_rows[-margin:].any())
     enough_across = 1 if has_margin else 3
-    if not (known_ruled or len(slopes_across) >= enough_across or len(slopes_down) >= 5):
-        return contrast, None
+    if not (len(slopes_across) >= enough_across or len(slopes_down) >= 5):
+        return contrast, 0.0
     erased = _erase(_erase(contrast, across).T, down).T
     slopes = max(slopes_across, slopes_down, key=len)
     return erased, math.atan(np.median(slopes)) if slopes else 0.0
-
-
-def is_end_of_line(points: np.ndarray, on_sheet: np.ndarray) -> bool:
-    """Whether a patch of ink is a line that only clips a corner, too short to have been found."""
-    if len(points) < 3 or np.linalg.eigvalsh(np.cov(points.T))[0] > 2:  # Its variance across.
-        return False
-    at_edge = ~shrink(np.pad(on_sheet, 1), 4)[1:-1, 1:-1]
-    return bool(at_edge[points[:, 0], points[:, 1]].any())
 
 
 def _find_lines(contrast: np.ndarray, on_sheet: np.ndarray) -> list[_Line]:

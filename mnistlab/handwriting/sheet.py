@@ -2,66 +2,45 @@
 
 import itertools
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
-from mnistlab.handwriting.masks import mask_of, patches, polygon, shrink, spread, without_strokes
+from mnistlab.handwriting import masks
+from mnistlab.handwriting.masks import polygon, rim_of, shrink, spread, without_strokes
 
 _THUMBNAIL_SIDE = 160
 _SMALLEST_PICTURE = 48  # In pixels. Anything smaller has no room for a desk.
 _SMALLEST_SHEET = 0.02  # As a share of the picture.
 
 
-@dataclass
-class Sheet:
-    """Where the paper is, and how it lies."""
-
-    corners: np.ndarray  # (x, y) in the picture. Where the frame cuts the sheet, there are more.
-    tilt: float  # Clockwise, in radians.
-
-
-def find_sheet(picture: Image.Image) -> Sheet | None:
-    """The sheet in the picture; None if the whole picture is paper."""
+def find_sheet(picture: Image.Image) -> tuple[np.ndarray, float]:
+    """True where the paper is, which may be everywhere; and its clockwise tilt, in radians."""
     factor = math.ceil(max(picture.size) / _THUMBNAIL_SIDE)
     thumbnail = np.atleast_3d(np.asarray(picture.reduce(factor)))
-    if min(thumbnail.shape[:2]) < _SMALLEST_PICTURE:
-        return None
-    size = thumbnail.shape[1], thumbnail.shape[0]
-    if not shrink((thumbnail != thumbnail[0, 0]).any(axis=2), min(size) // 14).any():
-        return None  # A drawing: only strokes differ from a flat background. This saves time.
-    wiped = without_strokes(thumbnail, 2)
-    outlines = [corners for corners in _outlines(wiped) if _stands_out(wiped, corners)]
-    if not outlines:
-        # On a desk of the paper's own colour, only a thin shadow or the grain shows the edge, and
-        # wiping out strokes has wiped that out. Several outlines would be a ruled page's boxes.
-        outlines = _outlines(thumbnail)
-        outlines = outlines if len(outlines) == 1 else []
+    size, outlines = (thumbnail.shape[1], thumbnail.shape[0]), []
+    # In a drawing, only strokes differ from a flat background. Not looking there saves time.
+    is_drawing = not shrink((thumbnail != thumbnail[0, 0]).any(axis=2), min(size) // 14).any()
+    if min(size) >= _SMALLEST_PICTURE and not is_drawing:
+        # On a desk of the paper's own colour only a thin shadow shows the edge, and wiping out the
+        # strokes wipes that out too. Unwiped, several outlines would be a ruled page's boxes.
+        outlines = _outlines(without_strokes(thumbnail, 2))
+        if not outlines and len(unwiped := _outlines(thumbnail)) == 1:
+            outlines = unwiped
     insides = [polygon(corners, size) for corners in outlines]
     strengths = [_writing_strength(thumbnail, inside) for inside in insides]
     for outer, inner in itertools.permutations(range(len(outlines)), 2):
         if strengths[inner] and insides[outer][insides[inner]].mean() > 0.9:
             strengths[outer] = 0.0  # It is the desk, and what seemed its writing is the sheet.
-
     # A fold or a hard shadow cuts a sheet into parts, and each part may have writing on it.
-    written = [
-        corners
-        for corners, strength in zip(outlines, strengths, strict=True)
-        if strength > max(strengths) / 2
-    ]
-    # Writing may be absent, or too faint for a thumbnail. A whole sheet in view is still one.
-    written = written or [corners for corners in outlines if _is_whole_sheet(wiped, corners)][:1]
-    if not written:
-        return None
-    corners = _corners_around(np.concatenate(written))
-    if polygon(corners, size).all():
-        return None
-    tilt = _tilt(_edges(corners, size))
-    # Stay a little inside, clear of the blurred edge, except where the frame is the edge.
-    inside = shrink(polygon(corners, size), 1)
-    corners = _corners_around(_rim(inside))
-    return Sheet(corners * (np.array(picture.size) - 1) / (np.array(size) - 1), tilt)
+    parts = [it for it, own in zip(outlines, strengths, strict=True) if own > max(strengths) / 2]
+    # Writing may be too faint for a thumbnail. A whole, light sheet in view is still one.
+    parts = parts or [corners for corners in outlines if _is_whole_sheet(thumbnail, corners)]
+    if not parts:
+        return np.ones((picture.height, picture.width), dtype=bool), 0.0
+    corners = _corners_around(np.concatenate(parts))
+    inside = Image.fromarray(shrink(polygon(corners, size), 1))  # Clear of the blurred edge.
+    return np.asarray(inside.resize(picture.size)), _tilt(_edges(corners, size))
 
 
 def _outlines(thumbnail: np.ndarray) -> list[np.ndarray]:
@@ -73,11 +52,11 @@ def _outlines(thumbnail: np.ndarray) -> list[np.ndarray]:
     smooth = shrink(bend <= 5 + 2.5 * np.percentile(bend, 15), 1)
 
     outlines, size = [], (smooth.shape[1], smooth.shape[0])
-    for points in patches(smooth):
+    for points in masks.patches(smooth):
         if len(points) < _SMALLEST_SHEET * smooth.size:
             break
-        area = spread(mask_of(points, smooth.shape), 1)
-        corners = _corners_around(_rim(area))
+        area = spread(masks.mask_of(points, smooth.shape), 1)
+        corners = _corners_around(np.argwhere(rim_of(area))[:, ::-1])
         inside = polygon(corners, size)
         if inside.all():  # This is the desk, or paper that fills the picture.
             continue
@@ -90,14 +69,6 @@ def _outlines(thumbnail: np.ndarray) -> list[np.ndarray]:
     return outlines
 
 
-def _stands_out(thumbnail: np.ndarray, corners: np.ndarray) -> bool:
-    """Whether an area differs in colour from what is around it, as a ruled page's boxes do not."""
-    inside = polygon(corners, (thumbnail.shape[1], thumbnail.shape[0]))
-    around = thumbnail[spread(inside, 5) & ~spread(inside, 1)]
-    difference = np.abs(around - np.median(thumbnail[inside], axis=0)).max(axis=1)
-    return bool(len(around) and np.median(difference) > 4)
-
-
 def _is_whole_sheet(thumbnail: np.ndarray, corners: np.ndarray) -> bool:
     """Whether an area is a sheet even without writing, and not a stroke or the hole in a 4."""
     size = thumbnail.shape[1], thumbnail.shape[0]
@@ -105,11 +76,6 @@ def _is_whole_sheet(thumbnail: np.ndarray, corners: np.ndarray) -> bool:
     desk = np.median(np.concatenate([thumbnail[0], thumbnail[-1]]), axis=0)
     long_edges = np.abs(_edges(corners, size)) > min(size) / 3
     return bool(long_edges.sum() >= 3 and (paper - desk).max() > 40)
-
-
-def _rim(area: np.ndarray) -> np.ndarray:
-    """The (x, y) points around the edge of an area."""
-    return np.argwhere(area & ~shrink(np.pad(area, 1), 1)[1:-1, 1:-1])[:, ::-1]
 
 
 def _corners_around(points: np.ndarray) -> np.ndarray:

@@ -1,91 +1,79 @@
 """Finding what is written in a picture, by running each stage in turn."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image
 
-from mnistlab.handwriting.doubts import CUT, about_the_page
-from mnistlab.handwriting.ink import above_the_grain, contrast_with_paper, cut_out
-from mnistlab.handwriting.marks import Mark, find_marks, is_stroke, sort_marks
-from mnistlab.handwriting.masks import mask_of, polygon
-from mnistlab.handwriting.ruling import erase_ruling, is_end_of_line
-from mnistlab.handwriting.sheet import Sheet, find_sheet
+from mnistlab.handwriting.doubts import CLOSE, STRAY, doubts_about
+from mnistlab.handwriting.ink import contrast_with_paper, find_ink, roughness
+from mnistlab.handwriting.marks import Mark, Page, cut_in_two
+from mnistlab.handwriting.masks import bounds, patches
+from mnistlab.handwriting.rows import find_marks, in_rows, sort_marks
+from mnistlab.handwriting.ruling import erase_ruling
+from mnistlab.handwriting.sheet import find_sheet
 
-_WORKING_SIDE = 512  # Larger pictures are shrunk to about this, which also calms their noise.
+_WORKING_SIDE = 1280  # Larger pictures are shrunk to about this, which also calms their noise.
+_MOST_CUTS = 20  # Looking for a cut is slow, and a page with more odd marks than this is text.
 _SLIGHT_TILT = math.radians(4)  # People's digits lean by more, and turning them blurs them.
 
 
 @dataclass
 class Writing:
-    """The digits in a picture, in reading order, and the doubts about how they lie."""
+    """The marks in a picture, in reading order, and the doubt about each that cannot be read."""
 
-    digits: list[Mark]
-    doubts: list[str]
-    contrast: np.ndarray
-    inked: np.ndarray
+    rows: list[list[Mark]]
+    unreadable: dict[Mark, str]
+    factor: int  # How many of the picture's pixels make the side of one of a mark's.
 
     @property
-    def largest(self) -> Mark:
-        return max(self.digits, key=lambda digit: digit.area)
+    def marks(self) -> list[Mark]:
+        return [mark for row in self.rows for mark in row]
 
-    def ink_of(self, mark: Mark) -> np.ndarray:
-        """The mark alone, upright and cropped, as strengths from 0 to 1."""
-        own = mask_of(mark.points, self.inked.shape)
-        return cut_out(self.contrast, own, self.inked & ~own, mark.tilt)
+    @property
+    def digits(self) -> list[Mark]:
+        """The marks of a digit's size, readable or not."""
+        return [mark for mark in self.marks if self.unreadable.get(mark) != STRAY]
 
-
-def find_writing(picture: Image.Image) -> Writing | None:
-    """What is written in the picture; None if there is no ink."""
-    sheet = find_sheet(picture)
-    if sheet is None:
-        return _read(picture, None, known_ruled=False)
-    box = np.array([sheet.corners.min(axis=0), sheet.corners.max(axis=0) + 1]).astype(int)
-    writing = _read(*_cropped(picture, sheet, box), known_ruled=False)
-    if writing and CUT in writing.doubts:
-        # What seemed the edge of a sheet may be that of a hard shadow across the writing.
-        whole = _read(picture, None, known_ruled=False)
-        if whole and not whole.doubts:
-            return whole
-    return writing
+    @property
+    def doubts(self) -> list[str]:
+        """Each reason that the picture may be misread, once."""
+        pairs = [pair for row in self.rows for pair in pairwise(row)]
+        close = [CLOSE for first, second in pairs if first.distance(second) < 0.04 * first.height]
+        return list(dict.fromkeys([*self.unreadable.values(), *close]))
 
 
-def _read(picture: Image.Image, sheet: Sheet | None, known_ruled: bool) -> Writing | None:
+def find_writing(picture: Image.Image, name: str, of_digits: bool = True) -> Writing:
+    """What is written. Unless it is `of_digits`, marks are not cut, nor judged by their shape."""
     factor = math.ceil(max(picture.size) / _WORKING_SIDE)
-    small = picture.reduce(factor)
-    on_sheet, tilt = np.ones((small.height, small.width), dtype=bool), 0.0
-    if sheet:
-        on_sheet, tilt = polygon(sheet.corners / factor, small.size), sheet.tilt
-    contrast = contrast_with_paper(small, on_sheet)
-    contrast, ruling_tilt = erase_ruling(contrast, on_sheet, known_ruled)
-    contrast, inked = above_the_grain(contrast, on_sheet)
-    tilt = tilt or ruling_tilt or 0.0
-    marks = find_marks(inked, tilt if abs(tilt) > _SLIGHT_TILT else 0.0)
-    if ruling_tilt is not None:
-        marks = [mark for mark in marks if not is_end_of_line(mark.points, on_sheet)]
-    if not marks:
-        return None
-
-    rows, strays = sort_marks(marks)
-    digits = [digit for row in rows for digit in row]
-    side = round(max(digit.size for digit in digits))
-    if side < _WORKING_SIDE / 5:
-        # If the digits are small, shrinking has blurred them. Look again, closely.
-        marks = digits + [mark for mark in strays if is_stroke(mark, marks[0])]
-        points = np.concatenate([mark.points for mark in marks])[:, ::-1]
-        margin = side // 2 + 4
-        box = np.array([points.min(axis=0) - margin, points.max(axis=0) + 1 + margin])
-        box = np.clip(box * factor, 0, picture.size)
-        if math.ceil(np.ptp(box, axis=0).max() / _WORKING_SIDE) < factor:
-            return _read(*_cropped(picture, sheet, box), known_ruled=ruling_tilt is not None)
-    return Writing(digits, about_the_page(rows, strays, on_sheet), contrast, inked)
+    digits, strays = sort_marks(*find_marks(_as_page(picture.reduce(factor)), name))
+    if of_digits and sum(mark.resemblance < 0.86 for mark in digits) <= _MOST_CUTS:
+        digits = [part for mark in digits for part in cut_in_two(mark)]
+    rows, doubts = in_rows(digits, strays), dict.fromkeys(strays, STRAY)
+    for row in rows if of_digits else []:
+        doubts |= doubts_about([mark for mark in row if mark not in strays])
+    return Writing(rows, doubts, factor)
 
 
-def _cropped(
-    picture: Image.Image, sheet: Sheet | None, box: np.ndarray
-) -> tuple[Image.Image, Sheet | None]:
-    """The part of the picture between two (x, y) corners, and where the sheet is in that part."""
-    (left, top), (right, bottom) = box.tolist()
-    moved = Sheet(sheet.corners - box[0], sheet.tilt) if sheet else None
-    return picture.crop((left, top, right, bottom)), moved
+def _as_page(picture: Image.Image) -> Page:
+    on_sheet, tilt = find_sheet(picture)
+    contrast, paper = contrast_with_paper(picture, on_sheet)
+    box = bounds(on_sheet)
+    erased, tilt_of_lines = erase_ruling((contrast * on_sheet)[box], on_sheet[box])
+    np.copyto(contrast[box], erased, where=on_sheet[box])
+    # What seemed the edge of a sheet may be a fold or a shadow, with more of the page beyond it.
+    if not on_sheet.all():
+        contrast, _ = erase_ruling(contrast, np.ones_like(on_sheet))
+    inked = find_ink(contrast, paper, on_sheet)
+    page = Page(contrast, inked, roughness(contrast, paper, inked))
+    beyond = (Mark(points, page) for points in patches(inked & ~on_sheet))
+    digits_beyond = (it.clarity > 8 and it.is_sure and it.height > 7 * it.pen for it in beyond)
+    inked_beyond = (inked & ~on_sheet).sum() / max(1, (~on_sheet).sum())
+    if inked_beyond < 0.15 and any(digits_beyond):
+        tilt = 0.0
+    elif inked_beyond > 0.04:  # A desk with a pattern.
+        inked &= on_sheet
+    tilt = tilt or tilt_of_lines
+    return replace(page, tilt=tilt if abs(tilt) > _SLIGHT_TILT else 0.0)

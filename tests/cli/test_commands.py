@@ -141,7 +141,7 @@ def test_convert_a_single_file():
 
 
 def test_predict_trains_once_and_survives_a_bad_picture(monkeypatch):
-    module = import_module("mnistlab.cli.predict")
+    module = import_module("mnistlab.cli.readings")
     monkeypatch.setattr(module, "_RECIPE", replace(module._RECIPE, hidden=(64,), epochs=1))
     hairline_seven(500).save("seven.png")
     first = run("predict seven.png")

@@ -51,7 +51,9 @@ def test_pictures_are_treated_as_in_training(margin, flag, mnist):
     images = 255 - np.pad(some.images, [(0, 0), (margin, margin), (margin, margin)])
     paths = write_pictures("train", images, some.labels)
     run(f"train --data train --hidden 32 --epochs 40 --validation 1 --out model {flag}")
-    predictions = [int(result["prediction"]) for result in facts(f"predict --model model {paths}")]
+    # A mark that shows as ? still has the network's guesses.
+    results = facts(f"predict --model model {paths}")
+    predictions = [int(result["digits"][0]["guesses"][0]["class"]) for result in results]
     accuracy = np.mean(predictions == some.labels)
     assert facts("evaluate model --data train")["accuracy"] == accuracy > 0.95
 
@@ -91,12 +93,49 @@ def test_several_digits_are_read_in_order(reader, mnist):
     assert Path("row.csv").read_text() == "Picture,Label\nrow,427\n"
 
 
-def test_a_doubt_about_a_picture_is_shown(reader, mnist):
-    column = Image.fromarray(255 - np.vstack(mnist.test.images[[4, 1]]))
-    column.resize((112, 224), Image.Resampling.BICUBIC).save("column.png")
-    result = run(f"predict column.png --model {reader} --json")
-    [warning] = json.loads(result.stdout)[0]["warnings"]
+@pytest.fixture
+def page(mnist):
+    """72 above 1, a blot and 0. It is stored on its side, as a phone would."""
+    seven, two, one, zero = mnist.test.images[:4]
+    blank, blot = np.zeros_like(one), np.pad(np.full((14, 12), 255, np.uint8), [(7, 7), (8, 8)])
+    ink = np.block([[seven, two, blank], [one, blot, zero]])
+    photo = Image.fromarray(255 - np.pad(ink, 4)).resize((368, 256), Image.Resampling.BICUBIC)
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    photo.rotate(90, expand=True).save("page.png", exif=exif)
+    return "page.png"
+
+
+def test_rows_are_kept_apart_and_what_is_no_digit_is_a_question_mark(reader, page):
+    result = run(f"predict {page} --model {reader} --json")
+    [reading] = json.loads(result.stdout)
+    assert (reading["prediction"], reading["rows"]) == ("72 1?0", ["72", "1?0"])
+    assert [(it["row"], it["prediction"]) for it in reading["digits"]][2:4] == [(1, "1"), (1, "?")]
+    np.testing.assert_allclose(reading["digits"][3]["box"], [160, 156, 208, 212], atol=3)
+    [warning] = reading["warnings"]
     assert f"Warning: {warning}" in result.stderr
+    assert run(f"predict {page} --model {reader}").stdout == "page.png:\n72\n1?0\n"
+
+
+def test_the_marked_photo_is_upright_with_its_boxes_and_replaces_nothing(reader, page):
+    line = f"predict {page} --model {reader} --marked"
+    run(f"{line} found.png")
+    marked = Image.open("found.png")
+    assert marked.size == (736, 512)
+    orange = np.argwhere((np.asarray(marked) == (0xD5, 0x5E, 0)).all(axis=2))
+    np.testing.assert_allclose(orange.max(axis=0), [428, 420], atol=6)
+    assert "--force" in run(f"{line} {page}", 1).stderr
+    assert ".png or .jpg" in run(f"{line} found.doc", 1).stderr
+    assert "one picture" in run(f"{line} both.png {page}", 1).stderr
+
+
+def test_a_model_of_letters_is_not_told_that_they_are_no_digits():
+    cross = 255 * np.maximum(np.eye(20), np.eye(20)[::-1]).repeat(4, 0).repeat(4, 1)
+    Image.fromarray(np.pad(cross, 20).astype(np.uint8)).save("x.png")
+    model = ml.MLP([784, 2])
+    ml.train(model, ml.Dataset(ml.load().test.images[:2], ["o", "x"]), epochs=1)
+    model.save("letters")
+    assert facts("predict x.png --model letters --prepare --anyway")[0]["prediction"] in "ox"
 
 
 @pytest.mark.parametrize("name", ["test.csv", "images.idx", "images.npz"])

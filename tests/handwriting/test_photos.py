@@ -1,11 +1,15 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 import mnistlab as ml
-from mnistlab.handwriting.masks import patches
-from mnistlab.handwriting.prepare import prepare_digits
+from mnistlab import prepare_digits
+from mnistlab.handwriting.masks import bounds, patches
+from mnistlab.handwriting.styles import with_other_styles
 from tools import photos
+from tools.pages import PAGES, joined, with_a_fine_pen
 from tools.pictures import enlarge
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -81,11 +85,80 @@ def test_the_shadow_of_a_hand_is_not_ink(mnist, model):
     assert model.predict(prepare_digits(photo.astype(np.uint8))).tolist() == [2]
 
 
-def test_rows_are_read_from_the_top_with_a_warning(model):
+def test_rows_are_read_from_the_top(model):
     strokes = [SEVEN, moved(ONE, 70), moved(ONE, 0, 120), moved(SEVEN, 70, 120)]
-    with pytest.warns(UserWarning, match="more than one row"):
-        images = prepare_digits(drawn(*strokes, size=(170, 240)))
+    images = prepare_digits(drawn(*strokes, size=(170, 240)))
     assert model.predict(images).tolist() == [7, 1, 1, 7]
+
+
+@pytest.mark.parametrize("kind", list(PAGES)[:-1])
+def test_each_kind_of_page_is_read_with_nothing_lost_or_invented(kind, mnist, model):
+    make, count = PAGES[kind]
+    generator = np.random.default_rng(list(PAGES).index(kind))
+    digits = mnist.test.subset(np.resize(generator.permutation(CLEAR), count))
+    with pytest.warns(UserWarning, match="that touch") if "touch" in kind else nullcontext():
+        read = model.predict(prepare_digits(make(digits.images, generator)))
+    assert len(read) == count
+    assert (read != digits.labels).sum() <= 1  # This model is a weak one.
+
+
+@pytest.mark.parametrize("number", ["22", "26", "71", "77"])
+def test_digits_that_touch_are_cut_apart(number, mnist, model):
+    chosen = {"1": 14, "2": 1, "6": 21, "7": 0}
+    generator = np.random.default_rng(0)
+    inks = [with_a_fine_pen(mnist.test.images[chosen[it]], 90, generator, 5) for it in number]
+    with pytest.warns(UserWarning, match="marks that touch"):
+        images = prepare_digits(np.pad(joined(*inks), 30))
+    assert "".join(map(str, model.predict(images))) == number
+
+
+@pytest.mark.parametrize("zoom", [1, 8])
+@pytest.mark.parametrize("is_light", [True, False])
+@pytest.mark.filterwarnings("ignore:The picture has")
+def test_closely_cropped_digits_are_read_whichever_is_darker(zoom, is_light, mnist, model):
+    for image, label in zip(mnist.test.images[CLEAR], mnist.test.labels[CLEAR], strict=True):
+        ink = enlarge(image, 28 * zoom)
+        ink = ink[bounds(ink > 40)]
+        assert model.predict(prepare_digits(ink if is_light else 255 - ink)).tolist() == [label]
+
+
+def sheet_of(mnist, rows):
+    """Three of each of these digits, in rows."""
+    ink = Image.new("L", (400, 90 * len(rows) + 40))
+    for place, digit in enumerate(rows):
+        for column, image in enumerate(mnist.test.images[mnist.test.labels == digit][2:5]):
+            ink.paste(Image.fromarray(enlarge(image, 84)), (30 + 110 * column, 20 + 90 * place))
+    return ink
+
+
+def test_a_sheet_of_ten_rows_becomes_a_labelled_dataset(mnist, model):
+    sheet = ml.load_sheet(230 - 0.7 * np.asarray(sheet_of(mnist, range(10))))
+    assert (sheet.labels.tolist(), sheet.preparation) == (sorted(3 * list(range(10))), "digit")
+    assert ml.evaluate(model, sheet).accuracy > 0.9
+
+
+def test_a_sheet_leaves_out_what_is_no_digit_and_says_so(mnist):
+    ink = sheet_of(mnist, range(10))
+    ImageDraw.Draw(ink).ellipse((345, 130, 385, 175), 255)
+    with pytest.warns(UserWarning, match="too solid|left out: 1") as caught:
+        assert len(ml.load_sheet(ink)) == 30
+    assert len(caught) == 2
+
+
+def test_a_sheet_with_a_row_missing_is_refused_rather_than_mislabelled(mnist):
+    with pytest.raises(ml.MnistlabError, match=r"ten rows.*\[3, 3, 3, 3, 3, 3, 3, 3, 3\]"):
+        ml.load_sheet(sheet_of(mnist, range(1, 10)))
+
+
+def test_other_styles_teach_a_network_flags_and_bars(mnist):
+    unseen = with_other_styles(mnist.test, count=200).subset(np.arange(10_000, 10_200))
+    assert set(unseen.labels) == {1, 7}
+    plain, scores = mnist.train.sample(8000), []
+    for data in (plain, with_other_styles(plain, count=600)):
+        model = ml.MLP([784, 64, 10])
+        ml.train(model, data, epochs=4)
+        scores.append(ml.evaluate(model, unseen).accuracy)
+    assert scores[1] > scores[0] + 0.15
 
 
 @pytest.mark.parametrize(
@@ -96,9 +169,18 @@ def test_rows_are_read_from_the_top_with_a_warning(model):
         ([[(20, 20), (30, 100), (45, 20), (60, 100), (75, 20), (20, 60)]], "scribble"),
         ([SEVEN, [(76, 98), (83, 98)], moved(SEVEN, 80)], "not digits"),
         ([moved(SEVEN, 60), [(25, 62), (60, 62)]], "not digits"),
-        ([ONE, moved(ONE, 8)], "may be one digit"),
+        ([ONE, moved(ONE, 8)], "may be one"),
+        ([[(20, 20), (80, 100)], [(80, 20), (20, 100)]], "unlike any digit"),
     ],
-    ids=["cut", "touching", "a scribble", "a decimal point", "a minus sign", "a doubled stroke"],
+    ids=[
+        "cut",
+        "touching",
+        "a scribble",
+        "a decimal point",
+        "a minus sign",
+        "a doubled stroke",
+        "an X",
+    ],
 )
 def test_what_may_be_misread_gets_a_warning_that_names_the_picture(strokes, doubt):
     with pytest.warns(UserWarning, match=f"^sum.png has .*{doubt}") as caught:
@@ -126,6 +208,12 @@ def test_a_page_with_nothing_written_is_blank(ruling, scale):
     sheet = photos.page(Image.new("L", (1, 1)), generator, (960, 840), ruling)
     with pytest.raises(ml.MnistlabError, match="blank"):
         prepare_digits(photos.photograph(sheet, generator, scale=scale, turn=15))
+
+
+def test_a_page_of_too_many_marks_is_refused_rather_than_read_in_part():
+    seven = np.asarray(drawn(moved(SEVEN, scale=0.3), size=(30, 40), pen=2))
+    with pytest.raises(ml.MnistlabError, match="over 600 marks"):
+        prepare_digits(np.tile(seven, (25, 25)))
 
 
 def test_patches_join_at_corners_and_not_around_the_edge():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import mnistlab as ml
-from mnistlab.handwriting.symbols import prepare_symbol
+from mnistlab.handwriting.prepare import prepare_symbol
 from mnistlab.nn import softmax
 from tests.keepsakes.support import as_layers, logits_of, random_layers
 from tools.browser import IN_FIREFOX, SEVEN, NoBrowserError, open_browser

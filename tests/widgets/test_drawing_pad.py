@@ -10,6 +10,7 @@ from mnistlab.widgets import DrawingPad
 from mnistlab.widgets.classifier import Classifier
 from mnistlab.widgets.drawing_pad import evidence
 from tests.widgets.support import ask, pixels, reply, stripes
+from tools.pictures import enlarge
 
 CORNER = np.zeros((140, 140), np.uint8)
 CORNER[10:60, 10:20] = CORNER[50:60, 10:45] = 255  # An L, far from the middle.
@@ -67,6 +68,32 @@ def test_digits_in_a_row_are_read_in_order_and_not_kept_as_one():
     assert "looks like 3 digits" in ask(pad, "keep", label=4)
 
 
+def number_on_the_pad(mnist, gap):
+    """42, with this many pixels between its digits."""
+    four, two = (enlarge(mnist.test.images[number], 70) for number in (4, 1))
+    four, two = (ink[:, ink.max(axis=0) > 200] for ink in (four, two))
+    ink = np.zeros((140, 140), np.uint8)
+    ink[35:105, 15:][:, : four.shape[1]] = four
+    place = ink[35:105, 15 + four.shape[1] + gap :][:, : two.shape[1]]
+    np.maximum(place, two, out=place)
+    return ink
+
+
+@pytest.mark.parametrize("prepare", [True, False])
+@pytest.mark.parametrize("gap", [12, -4, -10])
+def test_a_number_is_never_kept_as_a_digit(prepare, gap, mnist):
+    pad = DrawingPad(top_or_bottom, prepare=prepare)
+    draw(pad, number_on_the_pad(mnist, gap))
+    assert "a label is for one" in ask(pad, "keep", label=1)
+    assert pad.drawings == []
+
+
+def test_unprepared_digits_are_shown_one_at_a_time_where_they_were_drawn(mnist):
+    pad = DrawingPad(lambda images: images.reshape(-1, 28, 2, 14).mean(axis=(1, 3)), prepare=False)
+    draw(pad, number_on_the_pad(mnist, 12))
+    assert (pad._reading["answers"], pad._reading["rows"]) == ([0, 1], [[True, True]])
+
+
 def test_a_doubtful_drawing_gets_its_warning_when_the_pen_lifts():
     ink, pad = np.zeros((140, 140), np.uint8), DrawingPad(top_or_bottom)
     ink[50:90, 10:18] = ink[82:90, 10:130] = 255
@@ -74,6 +101,7 @@ def test_a_doubtful_drawing_gets_its_warning_when_the_pen_lifts():
     assert pad._notes == []
     draw(pad, ink)
     assert "too wide" in pad._notes[0]
+    assert pad._reading["rows"] == [[False]]
     draw(pad)
     assert pad._notes == []
 

@@ -204,6 +204,21 @@ def test_a_photo_is_read_labelled_and_saved(lab, tmp_path):
     assert lab.python("print(model.predict(pad.drawings[0][0]))") == "[7]"
 
 
+def test_a_photo_of_two_rows_keeps_them_apart_and_marks_a_blot(lab, tmp_path):
+    photo = Image.new("RGB", (900, 700), "ivory")
+    for left, top in [(50, 0), (450, 0), (50, 330)]:
+        seven = [(left + 350 * x, top + 350 * y) for x, y in SEVEN]
+        ImageDraw.Draw(photo).line(seven, "navy", width=14)
+    ImageDraw.Draw(photo).ellipse((550, 430, 680, 590), "navy")
+    photo.save(tmp_path / "page.jpg")
+    pad = lab.show("DrawingPad(model)")
+    with lab.page.expect_file_chooser() as choosing:
+        press(pad, "Upload a photo")
+    choosing.value.set_files(tmp_path / "page.jpg")
+    reads(pad, "77 7?")
+    shows(pad, "too solid")
+
+
 def test_the_learners_exception_appears_as_text_and_moves_nothing(lab, size):
     pad = lab.show("def mine(images):\n    raise ValueError('<b>oh</b>')\nDrawingPad(mine)")
     parts = [pad.locator(".ml-sketch"), pad.get_by_role("button", name="Keep")]

@@ -13,7 +13,7 @@ from tests.released.support import unpack
 from tests.support import noise
 from tests.widgets.support import ask
 
-IMAGES = noise(6, 28, 28)
+IMAGES = ml.load().test.images[:6]
 
 
 @pytest.fixture(autouse=True)

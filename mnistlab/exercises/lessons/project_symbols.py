@@ -9,7 +9,7 @@ from mnistlab.data import Dataset
 from mnistlab.errors import DataError
 from mnistlab.exercises.definition import Function
 from mnistlab.exercises.lessons.project_layers import Model, explains
-from mnistlab.handwriting.symbols import prepare_symbol
+from mnistlab.handwriting.prepare import prepare_symbol
 
 _SIDE, _PEN = 112, 6
 

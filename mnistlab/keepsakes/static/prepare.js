@@ -118,7 +118,7 @@ function centred(image) {
 export function prepare({ pixels, side }, isDigit) {
   if (!pixels.some((byte) => byte > 127)) return null;
   const whole = listOf(side, (row) => listOf(side, (column) => pixels[row * side + column] / 255));
-  const ink = cropped(whole, isDigit ? 0.15 : 0); // As ink.py and symbols.py crop.
+  const ink = cropped(whole, isDigit ? 0.15 : 0); // As marks.py and prepare.py crop.
   if (isDigit && longerSide(ink) < Math.max(5, 2.6 * strokeWidth(ink))) return null;
   const small = fitted(withUsualWeight(ink), BOX);
   const most = brightest(small);

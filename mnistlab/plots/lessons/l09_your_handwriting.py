@@ -42,6 +42,18 @@ def sample_photo() -> Array:
     return (paper * (1 - 0.7 * _ink(3, 3, (52, 108), pen=3, side=160))).astype(np.uint8)
 
 
+def sample_sheet() -> Array:
+    """A uint8 picture made by code: a row of four of each digit, on unevenly lit, grainy paper."""
+    generator = np.random.default_rng(0)
+
+    def written(label: int) -> Array:
+        return _ink(label, generator.uniform(1.7, 2.4), generator.uniform(28, 36, 2), 3, side=64)
+
+    ink = np.block([[written(label) for _ in range(4)] for label in range(10)])
+    paper = np.linspace(120, 220, 384) + 3 * generator.standard_normal((680, 384))
+    return (paper * (1 - 0.7 * np.pad(ink, [(20, 20), (64, 64)]))).astype(np.uint8)
+
+
 def _ink(label: int, scale: float, middle: Array, pen: float, side: int) -> Array:
     """Ink is full within the pen's width, and fades over one pixel, like MNIST's soft edges."""
     rows, columns = np.indices((side, side))

@@ -51,6 +51,17 @@ function toolsPanel(python, surface, read) {
 
 const isWord = (name) => name.length > 1;
 
+/** The answers as text, with ? for each mark that cannot be read. */
+function inRows(answers, rows) {
+  const [between, betweenRows] = answers.some(isWord) ? [" ", " / "] : ["", " "];
+  const remaining = [...answers];
+  function next(isReadable) {
+    const answer = remaining.shift();
+    return isReadable ? answer : "?";
+  }
+  return rows.map((marks) => marks.map(next).join(between)).join(betweenRows);
+}
+
 function answerPanel(python, answer) {
   const bars = html("div.bars");
   const heading = html("span");
@@ -60,7 +71,7 @@ function answerPanel(python, answer) {
     const names = Array.from({ length }, (_, label) => known[label] ?? String(label));
     const unread = names.slice(0, 10).map((_, label) => [label, 0]);
     const answers = reading?.answers?.map((label) => names[label]) ?? ["?"];
-    answer.textContent = answer.title = answers.join(answers.some(isWord) ? " " : "");
+    answer.textContent = answer.title = inRows(answers, reading?.rows ?? [[true]]);
     answer.style.setProperty("--ml-letters", answer.textContent.length);
     heading.textContent = answers.length > 1 ? `Least sure: no. ${reading.place + 1}` : "How sure";
     bars.replaceChildren(...probabilityBars(reading?.bars ?? unread, names));

@@ -4,6 +4,7 @@ import json
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,12 @@ from mnistlab._checks import require_whole
 from mnistlab._files import PathLike, as_path, replacing, write_text
 from mnistlab._folders import unused_name
 from mnistlab.errors import DataError, SettingError
+from mnistlab.handwriting.doubts import CROWDED, WORD
+from mnistlab.handwriting.masks import mask_of, spread
 from mnistlab.handwriting.pictures import as_picture, flatten
-from mnistlab.handwriting.prepare import prepare_digits
-from mnistlab.handwriting.symbols import prepare_symbol
+from mnistlab.handwriting.prepare import prepare_symbol
+from mnistlab.handwriting.reading import writing_in
+from mnistlab.handwriting.writing import Writing
 from mnistlab.idx import write_idx
 from mnistlab.widgets.base import Widget, shown
 from mnistlab.widgets.drawing_pad import stored
@@ -40,7 +44,8 @@ class DrawingPad(Widget):
 
     The function is given uint8 images (count, 28, 28). It returns probabilities or scores
     (count, classes), or classes (count,). With `prepare=False` it sees the drawing merely
-    shrunk, without the cropping and centring of `prepare_digits`, and as a single digit.
+    shrunk, without the cropping and centring of `prepare_digits`. Each digit of a number is then
+    shown to it alone, where it was drawn.
 
     `symbols` names classes of your own, in place of digits. All that is on the pad is then one
     symbol, however many strokes it has. Without a classifier, the pad only collects drawings.
@@ -75,6 +80,7 @@ class DrawingPad(Widget):
         super().__init__("drawing_pad")
         self.drawings: list[stored.Drawing] = []
         self._problems: list[str] = []
+        self._writing: Writing | None = None
         self._store: stored.Digits | stored.Symbols | None = None
         if remember:
             here = Path.cwd()
@@ -124,6 +130,8 @@ class DrawingPad(Widget):
                 f"This looks like {len(self._marks)} digits, and a label is for one. Draw them one "
                 "at a time; or if it is one, join its strokes."
             )
+        if self._writing and {CROWDED, WORD} & set(self._writing.doubts):
+            raise DataError("This may be digits that touch, and a label is for one. Draw it again.")
         image = resized(self._marks[0], stored.SHAPE)
         if self._store:
             self._store.record(image, label)
@@ -161,23 +169,29 @@ class DrawingPad(Widget):
 
     def _marks_in(self, ink: np.ndarray) -> np.ndarray:
         """A stack of what there is to read on the pad, in order. It may be empty."""
-        if not self._prepare:
-            return ink[None] if ink.any() else _NO_MARKS
-        if self._symbols:
-            return prepare_symbol(ink)[None] if ink.any() else _NO_MARKS
-        try:
-            return prepare_digits(ink, "The drawing")
-        except DataError:  # Every stroke starts as a dot, and that is no cause for complaint.
+        if not ink.any():
             return _NO_MARKS
+        if self._symbols:
+            return (prepare_symbol(ink) if self._prepare else ink)[None]
+        if self._prepare or (self._is_numbered and self._reader.wants_digits):
+            with suppress(DataError):  # Every stroke starts as a dot, which looks blank.
+                self._writing = writing_in(ink, "The drawing", self._is_numbered)
+        marks = self._writing.marks if self._writing else []
+        if self._prepare:
+            return np.array([mark.image for mark in marks]) if marks else _NO_MARKS
+        if len(marks) < 2:
+            return ink[None]
+        return np.array([ink * spread(mask_of(mark.points, ink.shape), 1) for mark in marks])
 
     def _marks_in_photo(self, file: bytes, name: str) -> np.ndarray:
         if self._reader.wants_digits:  # Whatever the box says, or paper would be taken for ink.
-            return prepare_digits(file, name)
+            self._writing = writing_in(file, name, self._is_numbered)
+            return np.array([mark.image for mark in self._writing.marks])
         picture = np.asarray(flatten(as_picture(file, name)).convert("L"))[None]
         return 255 - picture if self._reader.paper else picture
 
     def _forget(self) -> None:
-        self._marks, self._reading = _NO_MARKS, None
+        self._marks, self._writing, self._reading = _NO_MARKS, None, None
         self._notes = [] if self._reader.wants_digits else [_UNPREPARED]
 
     def _read(self, find_marks: Callable[[], np.ndarray], finished: bool) -> None:
@@ -189,12 +203,19 @@ class DrawingPad(Widget):
                 return
             inputs = self._reader.as_inputs(self._marks)
             self._reading = {"seen": grey(inputs[0])}  # Worth showing if the function then fails.
-            self._reading = self._reader.read(inputs, finished)
+            self._reading = self._reader.read(inputs, finished) | self._layout(finished)
         if not self._symbols:  # A function may answer with more classes than were named.
             unnamed = range(len(self._classes), self._reading.get("classes", 0))
             self._classes = [*self._classes, *map(str, unnamed)]
         if finished:  # Half a digit is bound to look doubtful.
             self._notes = [*dict.fromkeys(str(doubt.message) for doubt in doubts), *self._notes]
+
+    def _layout(self, finished: bool) -> dict[str, Any]:
+        """For each row, whether each of its marks can be read. Half a digit is not yet judged."""
+        if not self._writing:
+            return {"rows": [[True]]}
+        unreadable = self._writing.unreadable if finished else {}
+        return {"rows": [[mark not in unreadable for mark in row] for row in self._writing.rows]}
 
     def _change_chosen(self, label: int | None) -> None:
         """Give the chosen drawing another label, or remove it if that is None."""

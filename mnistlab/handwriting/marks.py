@@ -176,13 +176,17 @@ def _unless_worse(mark: Mark) -> list[Mark]:
 def cut_in_two(mark: Mark) -> list[Mark]:
     """The mark, or two digits if it looks far more like two that touch."""
     # A narrow pair, such as 71, must be the clearer case. Or an X would be one, and an odd 4.
-    most, least = (0.86, 0.87) if mark.width > 1.15 * mark.height else (0.83, 0.925)
+    is_wide = mark.width > 1.1 * mark.height
+    most, least, most_strokes = (0.86, 0.87, 4) if is_wide else (0.83, 0.925, 2)
     if not (mark.is_curved and 0.7 < mark.width / mark.height < 3 and mark.resemblance < most):
         return [mark]
     cuts = []
     for slant in (-0.2, 0, 0.25, 0.5):
         places = mark.across + slant * mark.down
         for place in np.linspace(places.min(), places.max(), 15)[3:-3]:
+            crossed = np.sort(mark.down[np.abs(places - place) < 1])
+            if 1 + (np.diff(crossed) > 2).sum() > most_strokes:
+                continue
             pair = [_side(mark, places < place), _side(mark, places >= place)]
             if min(it.height for it in pair) > 0.65 * mark.height:
                 cuts.append(pair)

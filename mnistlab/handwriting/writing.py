@@ -74,6 +74,6 @@ def _as_page(picture: Image.Image) -> Page:
     if inked_beyond < 0.15 and any(digits_beyond):
         tilt = 0.0
     elif inked_beyond > 0.04:  # A desk with a pattern.
-        inked &= on_sheet
+        page = replace(page, inked=inked & on_sheet)
     tilt = tilt or tilt_of_lines
     return replace(page, tilt=tilt if abs(tilt) > _SLIGHT_TILT else 0.0)

@@ -14,14 +14,16 @@ _DIMMEST = 64  # On darker paper than this, a share of the light would be mostly
 def contrast_with_paper(picture: Image.Image, on_sheet: np.ndarray) -> tuple[np.ndarray, ...]:
     """How much of the light each pixel takes away, from 0 to 255, and the bare paper's shade."""
     values = np.atleast_3d(np.asarray(picture))
-    if _ink_is_light(picture, on_sheet):
+    rim = values[rim_of(on_sheet)]
+    is_drawing = bool(on_sheet.all() and (rim == rim[0]).mean() > 0.9)  # It has no shadows.
+    if _ink_is_light(picture, on_sheet, is_drawing):
         values = ~values
     # Wiping out the strokes leaves the bare paper. A broad brush wipes out shadows as well, so it
     # is used only where there is a fat stroke.
     calm = blurred(values, 1)
     narrow, broad = (without_strokes(calm, math.ceil(max(picture.size) / it)) for it in (70, 5))
     is_fat = _fat_strokes(_darkening(narrow, broad), _darkening(values, narrow).max())
-    paper = np.where(is_fat[..., None], broad, narrow)
+    paper = np.where(is_fat[..., None] | is_drawing, broad, narrow)
     return _darkening(values, paper), paper.min(axis=2)
 
 
@@ -43,13 +45,13 @@ def _fat_strokes(darkening: np.ndarray, strongest: int) -> np.ndarray:
     return spread(is_fat, 2)
 
 
-def _ink_is_light(picture: Image.Image, on_sheet: np.ndarray) -> bool:
+def _ink_is_light(picture: Image.Image, on_sheet: np.ndarray, is_drawing: bool) -> bool:
     """Whether what stands out from the paper is lighter than it."""
     values = np.asarray(picture, dtype=np.float32)
     # Around a fine stroke most is paper, so the median is, however patchy the light.
     medians = picture.resize((60, 60), Image.Resampling.BOX).filter(ImageFilter.MedianFilter(5))
     lean = _lean(values - np.asarray(medians.resize(picture.size, Image.Resampling.BILINEAR)))
-    if abs(lean) > 0.6 and max(picture.size) > 120:
+    if abs(lean) > 0.6 and max(picture.size) > 120 and not is_drawing:
         return lean > 0
     inside = shrink(on_sheet, max(picture.size) // 50)  # The strokes are fat. Go by the rim.
     return _lean(values[inside] - np.median(values[rim_of(inside)], axis=0)) > 0

@@ -176,7 +176,7 @@ def _unless_worse(mark: Mark) -> list[Mark]:
 def cut_in_two(mark: Mark) -> list[Mark]:
     """The mark, or two digits if it looks far more like two that touch."""
     # A narrow pair, such as 71, must be the clearer case. Or an X would be one, and an odd 4.
-    is_wide = mark.width > 1.1 * mark.height
+    is_wide = mark.width > 1.15 * mark.height
     most, least, most_strokes = (0.86, 0.87, 4) if is_wide else (0.83, 0.925, 2)
     if not (mark.is_curved and 0.7 < mark.width / mark.height < 3 and mark.resemblance < most):
         return [mark]

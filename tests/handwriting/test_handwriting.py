@@ -28,6 +28,11 @@ def test_pictures_come_back_as_their_originals(way, mnist, model):
     assert (model.predict(prepared) != model.predict(originals)).sum() <= 2
 
 
+@pytest.mark.parametrize("number", [4, 61, 84, 110])
+def test_a_drawing_stays_whole_however_faint_or_fat_its_strokes(number, mnist):
+    assert len(ml.prepare_digits(enlarge(mnist.test.images[number]))) == 1
+
+
 def test_a_hairline_on_a_large_canvas(model):
     image = ml.prepare_digit(hairline_seven())
     assert_like_mnist(image)

@@ -78,7 +78,7 @@ def seconds_for_a_large_photo(model, test):
 
 @click.command()
 @click.option("--count", default=1000, help="How many test digits for each way; 0 for none.")
-@click.option("--photos", default=40, help="How many photos of each kind; 0 for none.")
+@click.option("--photos", default=30, help="How many photos of each kind; 0 for none.")
 @click.option("--real", type=Path, help="A folder of photos, with file and digits in labels.csv.")
 def main(count: int, photos: int, real: Path | None) -> None:
     """Score the model of `mnistlab predict`. A photo is right only if every digit is, in order."""

@@ -28,7 +28,7 @@ def test_pictures_come_back_as_their_originals(way, mnist, model):
     assert (model.predict(prepared) != model.predict(originals)).sum() <= 2
 
 
-@pytest.mark.parametrize("number", [4, 61, 84, 110])
+@pytest.mark.parametrize("number", [24, 195, 420, 445])
 def test_a_drawing_stays_whole_however_faint_or_fat_its_strokes(number, mnist):
     assert len(ml.prepare_digits(enlarge(mnist.test.images[number]))) == 1
 

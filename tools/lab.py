@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -46,7 +47,10 @@ def running_lab(folder, python=sys.executable, arguments=("lessons",), notebook=
     try:
         deadline = time.monotonic() + 90
         pattern = r"(http://127.0.0.1:[1-9]\d*)/(?:lab|tree)\S*\?token=(\w+)"
-        while not (found := re.search(pattern, text := (folder / "log").read_text("utf-8"))):
+        while True:
+            text = (folder / "log").read_text("utf-8")
+            if (found := re.search(pattern, text)) and _is_listening(found[1]):
+                break
             assert server.poll() is None, text
             assert time.monotonic() < deadline, text
             time.sleep(0.1)
@@ -57,3 +61,9 @@ def running_lab(folder, python=sys.executable, arguments=("lessons",), notebook=
             server.wait(30)
         finally:
             server.kill()
+
+
+def _is_listening(address):
+    """Jupyter prints its address a moment before it answers there."""
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", int(address.rpartition(":")[2]))) == 0

@@ -34,6 +34,14 @@
     });
   }
 
+  // Autosaves come every few seconds. A save that overtook one would find that the file had changed,
+  // and ask the learner whether to overwrite it.
+  function saveInTurn(context) {
+    const save = context.save.bind(context);
+    let latest = Promise.resolve();
+    context.save = () => (latest = latest.then(save, save));
+  }
+
   // Hear an event before JupyterLab can take it for a shortcut, for as long as a notebook is open.
   function listenFirst(notebook, type, listener) {
     window.addEventListener(type, listener, true);
@@ -184,6 +192,7 @@
         needsCells.set(panel, false);
         panel.disposed.connect(() => needsCells.delete(panel));
         panel.content.activeCellChanged.connect(updateNotice);
+        saveInTurn(panel.context);
         editOnDoubleClick(panel.content);
         typeIntoGaps(panel.content);
         enlargePictures(panel.content);

@@ -269,6 +269,27 @@ def test_a_diagram_and_a_plot_are_enlarged_by_a_click_and_by_the_keyboard(browse
             page.screenshot(path=tmp_path / f"small-{kind}.png")
 
 
+def test_a_save_during_an_autosave_is_no_conflict(browser, tmp_path):
+    with sitting(browser, tmp_path, "wide", "0") as page:
+
+        def answer_slowly(route):
+            response = route.fetch()
+            page.wait_for_timeout(1500 if route.request.method == "PUT" else 0)
+            route.fulfill(response=response)
+
+        page.route("**/api/contents/00_start_here.ipynb?*", answer_slowly)
+        outcome = page.evaluate(f"""async () => {{
+            const pause = (time) => new Promise((resume) => setTimeout(resume, time));
+            const {{ context }} = {PANEL};
+            context.model.setMetadata("changed", true);
+            context.save();
+            await pause(1000);
+            return Promise.race([context.save().then(() => "saved"), pause(20000)]);
+        }}""")
+        page.unroute_all(behavior="wait")
+        assert (outcome, page.locator(".jp-Dialog").count()) == ("saved", 0)
+
+
 def test_shutting_down_leaves_a_lesson_that_was_only_read_as_it_was(browser, tmp_path):
     copies.install(tmp_path / "lessons")
     first = answer(tmp_path / "lessons", "ink_fraction")

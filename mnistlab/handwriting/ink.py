@@ -21,9 +21,11 @@ def contrast_with_paper(picture: Image.Image, on_sheet: np.ndarray) -> tuple[np.
     # Wiping out the strokes leaves the bare paper. A broad brush wipes out shadows as well, so it
     # is used only where there is a fat stroke.
     calm = blurred(values, 1)
-    narrow, broad = (without_strokes(calm, math.ceil(max(picture.size) / it)) for it in (70, 5))
-    is_fat = _fat_strokes(_darkening(narrow, broad), _darkening(values, narrow).max())
-    paper = np.where(is_fat[..., None] | is_drawing, broad, narrow)
+    paper = without_strokes(calm, math.ceil(max(picture.size) / 5))
+    if not is_drawing:
+        narrow = without_strokes(calm, math.ceil(max(picture.size) / 70))
+        is_fat = _fat_strokes(_darkening(narrow, paper), _darkening(values, narrow).max())
+        paper = np.where(is_fat[..., None], paper, narrow)
     return _darkening(values, paper), paper.min(axis=2)
 
 
@@ -48,11 +50,12 @@ def _fat_strokes(darkening: np.ndarray, strongest: int) -> np.ndarray:
 def _ink_is_light(picture: Image.Image, on_sheet: np.ndarray, is_drawing: bool) -> bool:
     """Whether what stands out from the paper is lighter than it."""
     values = np.asarray(picture, dtype=np.float32)
-    # Around a fine stroke most is paper, so the median is, however patchy the light.
-    medians = picture.resize((60, 60), Image.Resampling.BOX).filter(ImageFilter.MedianFilter(5))
-    lean = _lean(values - np.asarray(medians.resize(picture.size, Image.Resampling.BILINEAR)))
-    if abs(lean) > 0.6 and max(picture.size) > 120 and not is_drawing:
-        return lean > 0
+    if max(picture.size) > 120 and not is_drawing:
+        # Around a fine stroke most is paper, so the median is, however patchy the light.
+        small = picture.resize((60, 60), Image.Resampling.BOX).filter(ImageFilter.MedianFilter(5))
+        lean = _lean(values - np.asarray(small.resize(picture.size, Image.Resampling.BILINEAR)))
+        if abs(lean) > 0.6:
+            return lean > 0
     inside = shrink(on_sheet, max(picture.size) // 50)  # The strokes are fat. Go by the rim.
     return _lean(values[inside] - np.median(values[rim_of(inside)], axis=0)) > 0
 

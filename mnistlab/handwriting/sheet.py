@@ -6,8 +6,15 @@ import math
 import numpy as np
 from PIL import Image
 
-from mnistlab.handwriting import masks
-from mnistlab.handwriting.masks import polygon, rim_of, shrink, spread, without_strokes
+from mnistlab.handwriting.masks import (
+    mask_of,
+    patches,
+    polygon,
+    rim_of,
+    shrink,
+    spread,
+    without_strokes,
+)
 
 _THUMBNAIL_SIDE = 160
 _SMALLEST_PICTURE = 48  # In pixels. Anything smaller has no room for a desk.
@@ -52,10 +59,10 @@ def _outlines(thumbnail: np.ndarray) -> list[np.ndarray]:
     smooth = shrink(bend <= 5 + 2.5 * np.percentile(bend, 15), 1)
 
     outlines, size = [], (smooth.shape[1], smooth.shape[0])
-    for points in masks.patches(smooth):
+    for points in patches(smooth):
         if len(points) < _SMALLEST_SHEET * smooth.size:
             break
-        area = spread(masks.mask_of(points, smooth.shape), 1)
+        area = spread(mask_of(points, smooth.shape), 1)
         corners = _corners_around(np.argwhere(rim_of(area))[:, ::-1])
         inside = polygon(corners, size)
         if inside.all():  # This is the desk, or paper that fills the picture.

@@ -186,14 +186,18 @@ def test_the_keyboard_draws_and_sets_off_no_shortcut(lab):
     reads(pad, "1")
 
 
+def upload(lab, pad, photo):
+    with lab.page.expect_file_chooser() as choosing:
+        press(pad, "Upload a photo")
+    choosing.value.set_files(photo)
+
+
 def test_a_photo_is_read_labelled_and_saved(lab, tmp_path):
     photo = Image.new("RGB", (3000, 3000), "ivory")
     ImageDraw.Draw(photo).line([(3000 * x, 3000 * y) for x, y in SEVEN], "navy", width=120)
     photo.save(tmp_path / "seven.jpg")
     pad = lab.show("pad = DrawingPad(model.predict_proba); pad")
-    with lab.page.expect_file_chooser() as choosing:
-        press(pad, "Upload a photo")
-    choosing.value.set_files(tmp_path / "seven.jpg")
+    upload(lab, pad, tmp_path / "seven.jpg")
     reads(pad, "7")
     pad.get_by_label("Label").select_option("7")
     press(pad, "Keep")
@@ -212,9 +216,7 @@ def test_a_photo_of_two_rows_keeps_them_apart_and_marks_a_blot(lab, tmp_path):
     ImageDraw.Draw(photo).ellipse((550, 430, 680, 590), "navy")
     photo.save(tmp_path / "page.jpg")
     pad = lab.show("DrawingPad(model)")
-    with lab.page.expect_file_chooser() as choosing:
-        press(pad, "Upload a photo")
-    choosing.value.set_files(tmp_path / "page.jpg")
+    upload(lab, pad, tmp_path / "page.jpg")
     reads(pad, "77 7?")
     shows(pad, "too solid")
 

@@ -26,7 +26,7 @@ ANSWERS = {
         "passed": "return np.einsum('ni,io->no', x, weights) + bias",
         "bias left out": "return np.dot(x, weights)",
         "weights transposed": "return np.dot(x, weights.T) + bias",
-        "returned nothing": "print(x @ weights + bias)",
+        "print in place of return": "print(x @ weights + bias)",
     },
     "accuracy": {
         "passed": "return np.mean(np.argmax(logits, 1) == labels)",
@@ -212,7 +212,7 @@ def mismatches(everyone: list[Planted], reports: Path) -> list[str]:
 
     expected |= Counter(pair for planted in graded for pair in planted.verdicts.items())
     report = (reports / "report.html").read_text(encoding="utf-8")
-    for name, second, third in re.findall(r"<tr><td>(\w+)</td><td>(.*?)</td><td>(.*?)<", report):
+    for name, second, third in re.findall(r"<tr><td>(\w+)</td><td>(.*?)</td><td.*?>(.*?)<", report):
         if name in ANSWERS and second.endswith(f" of {len(graded)}"):
             found[name, "passed"] = int(second.split()[0])
         elif name in ANSWERS:

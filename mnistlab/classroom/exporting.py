@@ -12,27 +12,33 @@ from nbgrader.plugins import ExportPlugin
 from traitlets import Bool, Unicode
 
 from mnistlab._folders import store
-from mnistlab.classroom.course.ledger import MISSING
+from mnistlab.classroom.course.ledger import EXCUSED, MISSING, Weight
 from mnistlab.classroom.course.lesson import Lesson, lessons_with_work
 from mnistlab.classroom.course.tables import Value, as_csv, as_field, simplified
+from mnistlab.classroom.marking.intake import MAY_BE_A_GROUPS
 from mnistlab.classroom.migration import open_course
 from mnistlab.classroom.reports import pages
 from mnistlab.classroom.reports.results import sheet_of
 from mnistlab.classroom.reports.sheet import Row, Sheet
 from mnistlab.classroom.roster.class_list import ClassList, Entry, find_students, read_class_list
 from mnistlab.classroom.roster.students import Register, full_name
-from mnistlab.classroom.submissions.file_names import BLACKBOARD, CANVAS, MOODLE
+from mnistlab.classroom.submissions.file_names import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 from mnistlab.errors import DataError, SettingError
 
-# A column that takes marks ends in the assignment's number.
-_MARK_COLUMN = {CANVAS: r".* \(\d+\)", BLACKBOARD: r".*\|\d+"}
+# The heading of a column that takes marks, with the assignment's title and perhaps its number.
+_MARK_COLUMN = {
+    MOODLE: r"(?i)(grade)",
+    CANVAS: r"(.*) \((\d+)\)",
+    BLACKBOARD: r"(.*?) *(?:\[Total Pts.*\] *)?\|(\d+)",
+    BRIGHTSPACE: r"(.*) Points Grade(?: <.*>)?",
+}
 
 
 class FinalMarks(ExportPlugin):
     """nbgrader's export with written marks and penalties, and a blank where there is no mark."""
 
     sheet = Unicode(help="An LMS's sheet to fill in.").tag(config=True)
-    column = Unicode(help="Part of the heading of its column for these marks.").tag(config=True)
+    column = Unicode(help="The title of its column for these marks.").tag(config=True)
     scale = Bool(help="Scale the marks to that column's maximum.").tag(config=True)
     missing_as_zero = Bool(help="Give 0 for a lesson that was not handed in.").tag(config=True)
     feedback = Unicode(help="A zip to write the feedback in.").tag(config=True)
@@ -44,10 +50,16 @@ class FinalMarks(ExportPlugin):
         self.sheets = [sheet_of(it) for it in chosen or lessons_with_work(course, gradebook)]
         if not self.sheets:
             raise DataError("Nothing has been handed in yet, so there are no marks.")
-        self.maximum = sum(sheet.max_final for sheet in self.sheets)
+        # A lesson that is asked for by itself has nothing to be weighed against.
+        weights = {it.lesson: it.points for it in gradebook.db.query(Weight) if len(chosen) != 1}
+        self.points = [weights.get(sheet.lesson, sheet.max_final) for sheet in self.sheets]
+        self.maximum, self.filled = sum(self.points), ""
         self.totals: dict[str, float | None] = {}
         self.blank: dict[str, str] = {}
         text = self._plain_table(gradebook)
+        remarks = (it for sheet in self.sheets for row in sheet.rows for it in row.remarks)
+        for remark in (it for it in remarks if self.missing_as_zero and MAY_BE_A_GROUPS in it):
+            _warn(f"{remark} Until then they count as missing, and get 0.")
         if self.sheet:
             text = self._filled(read_class_list(Path(self.sheet)), Register(gradebook))
         store(Path(self.to or "marks.csv"), text.encode())
@@ -59,15 +71,22 @@ class FinalMarks(ExportPlugin):
         table: list[list[Value]] = [["student", "name", "email", *lessons, "total", "max", "notes"]]
         rows = {(sheet.lesson, row.student): row for sheet in self.sheets for row in sheet.rows}
         for student in sorted(gradebook.students, key=lambda it: (it.id.casefold(), it.id)):
-            marks, gaps = [], []
-            for sheet in self.sheets:
+            marks, gaps, earned, possible = list[Value](), [], 0.0, 0.0
+            for sheet, points in zip(self.sheets, self.points, strict=True):
                 row = rows.get((sheet.lesson, student.id), Row(student.id, MISSING))
-                is_zero = self.missing_as_zero and row.status == MISSING
-                marks.append(0 if is_zero else sheet.final(row))
-                if marks[-1] is None:
+                mark = 0 if self.missing_as_zero and row.status == MISSING else sheet.final(row)
+                marks.append(EXCUSED if row.status == EXCUSED else mark)
+                if mark is not None:
+                    earned += mark if points == sheet.max_final else mark * points / sheet.max_final
+                    possible += points
+                elif row.status != EXCUSED and (points or not sheet.max_final):
                     reason = row.status if sheet.score(row) is None else "awaiting teacher"
                     gaps.append(f"{sheet.lesson}: {reason}")
-            total = self.totals[student.id] = None if gaps else sum(filter(None, marks))
+            if not (gaps or possible) and self.maximum:
+                gaps = [EXCUSED]
+            # The lessons that a student has done stand for those from which they are excused.
+            total = None if gaps else round(earned * self.maximum / (possible or 1), 6)
+            self.totals[student.id] = total
             if gaps:
                 self.blank[student.id] = ", ".join(gaps)
             who = student.id, full_name(student), student.email
@@ -98,22 +117,26 @@ class FinalMarks(ExportPlugin):
         return text.getvalue()
 
     def _column_in(self, listing: ClassList) -> int:
-        if listing.system == MOODLE:
-            fitting = [it for it in listing.header if simplified(it) == "grade"]
-        elif listing.system in _MARK_COLUMN:
-            pattern = _MARK_COLUMN[listing.system]
-            fitting = [it for it in listing.header if re.fullmatch(pattern, it.strip())]
-        else:
-            raise DataError(f"{self.sheet} is not a sheet from Moodle, Canvas or Blackboard.")
-        if not fitting:
+        if listing.system not in _MARK_COLUMN:
+            raise DataError(f"{self.sheet} is not a sheet from {', '.join(_MARK_COLUMN)}.")
+        found = (
+            (it, re.fullmatch(_MARK_COLUMN[listing.system], it.strip())) for it in listing.header
+        )
+        titles = {heading: match.groups() for heading, match in found if match}
+        if not titles:
             raise DataError(f"{self.sheet} has no column for an assignment's marks.")
-        wanted = self.column.casefold()
+        wanted = self.column.casefold().split()
         chosen = [
-            it for it in fitting if it.casefold() == wanted or it.startswith(f"{self.column} (")
+            heading
+            for heading, names in titles.items()
+            if wanted in ([], *(it.casefold().split() for it in (heading, *names)))
         ]
-        chosen = chosen or [it for it in fitting if wanted in it.casefold()]
         if len(chosen) != 1:
-            raise SettingError(f"Say with --column which of these to fill: {'; '.join(fitting)}.")
+            choices = "; ".join(titles)
+            raise SettingError(
+                f"Say with --column which of these to fill, by its whole title: {choices}."
+            )
+        self.filled = chosen[0]
         return listing.header.index(chosen[0])
 
     def _factor(self, listing: ClassList, entry: Entry, column: int) -> float:
@@ -124,7 +147,9 @@ class FinalMarks(ExportPlugin):
             points = (it for it in listing.lines if "pointspossible" in map(simplified, it.fields))
             stated = [line.fields[column] for line in points]
         else:
-            stated = re.findall(r"Total Pts: (?:up to )?([\d.,]+)", listing.header[column])
+            stated = re.findall(
+                r"(?:Total Pts: (?:up to )?|MaxPoints:)([\d.,]+)", listing.header[column]
+            )
         if not any(stated):
             raise DataError(f"{self.sheet} does not give the column's maximum. Download it again.")
         maximum = entry.line.number(stated[0])
@@ -143,11 +168,13 @@ def _zipped_feedback(sheets: list[Sheet]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for sheet in sheets:
-            for row in (row for row in sheet.rows if row.status != MISSING):
+            for row in (row for row in sheet.rows if row.status not in (MISSING, EXCUSED)):
                 # An LMS takes the first numbers between underscores for a student's and a file's.
                 plain = f"{row.student.replace('_', '-')} {sheet.lesson.replace('_', '-')}"
                 name = f"{row.reply_prefix}{sheet.lesson}" if row.reply_prefix else plain
-                archive.writestr(f"{name}-feedback.html", pages.feedback(sheet, row))
+                archive.writestr(
+                    f"{name}-feedback{row.reply_suffix}", pages.feedback_for_an_lms(sheet, row)
+                )
     return content.getvalue()
 
 

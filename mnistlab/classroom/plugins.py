@@ -10,6 +10,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.converters import Autograde
 from nbgrader.preprocessors import NbGraderPreprocessor
+from traitlets import Bool
 
 from mnistlab._folders import store
 from mnistlab.classroom.course.folder import Course
@@ -19,18 +20,25 @@ from mnistlab.classroom.marking.intake import Intake
 from mnistlab.classroom.migration import open_course
 from mnistlab.classroom.release.private_modules import private_files, students_copies
 from mnistlab.classroom.roster.lateness import assign_penalties
-from mnistlab.errors import DataError
+from mnistlab.errors import DataError, SettingError
 from mnistlab.exercises.ipynb.reader import read_notebook
 
 
 class GradeLesson(NbGraderPreprocessor):
-    """Grade a lesson in mnistlab's way, and any other assignment in nbgrader's own."""
+    """Grade a lesson in mnistlab's way, and, if that is allowed, any other in nbgrader's own."""
+
+    unconfined = Bool(help="Let students' code read and change all that you can.").tag(config=True)
 
     def preprocess(self, notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         names = resources["nbgrader"]
         name, student = names["assignment"], names["student"]
         course = open_course(Path(self.config.CourseDirectory.get("root", ".")))
         if names["notebook"] != name:
+            if not self.unconfined:
+                raise SettingError(
+                    f"{names['notebook']} is not named after its folder, {name}, so nbgrader would "
+                    "run it with your rights. Rename it, or set c.GradeLesson.unconfined = True."
+                )
             usual = Autograde.sanitize_preprocessors, Autograde.autograde_preprocessors
             for step in (step for steps in usual for step in steps.default()):
                 notebook, resources = step(parent=self)(notebook, resources)
@@ -41,8 +49,9 @@ class GradeLesson(NbGraderPreprocessor):
         with course.gradebook() as gradebook:
             lesson = Lesson(course, gradebook, name)
             grader = Grader(lesson)
+            setting = grader.setting(self.unconfined)
             Intake(lesson).take_submitted(only=student)
-            grader.run([hand_in for hand_in in grader.due() if hand_in.student == student])
+            grader.run([it for it in grader.due() if it.student == student], setting)
             assign_penalties(lesson)
         if not path.is_file():
             raise DataError(f"{student} was not graded. `mnistlab course grade` will say why.")

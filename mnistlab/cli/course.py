@@ -3,6 +3,7 @@
 nbgrader is an extra and is slow to import, so each command imports what it needs.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -24,6 +25,7 @@ from mnistlab.cli.shared import (
     report,
 )
 from mnistlab.errors import SettingError
+from mnistlab.exercises.ipynb.worked import lessons, match_lesson
 
 if TYPE_CHECKING:
     from mnistlab.classroom.course.folder import Course
@@ -39,17 +41,18 @@ def course() -> None:
 
 @course.command()
 @folder_argument
+@click.option("--lessons", "unit", metavar="LIST", help="Only these, such as 04,05 or afternoon.")
 @colab_options
-def init(folder: str, front_end: str | None, install_from: str | None) -> None:
+def init(folder: str, unit: str | None, front_end: str | None, install_from: str | None) -> None:
     """Make an nbgrader course in DIR. Run again, it only adds what is missing."""
     _require_nbgrader()
     from mnistlab.classroom.course.folder import create
     from mnistlab.classroom.release.student_version import release_missing
 
-    origin = colab_origin(front_end, install_from)
-    create(as_path(folder))
+    origin, chosen = colab_origin(front_end, install_from), _lessons_in(unit)
+    create(as_path(folder), chosen or lessons())
     made = _course(folder)
-    released = release_missing(made, origin)
+    released = release_missing(made, chosen or made.lessons(), origin)
     note(f"Released {len(released)} lessons in {made.root}.")
     if origin and len(released) < len(made.lessons()):
         note("The others are as they were. Give --for to `mnistlab course release` for each.")
@@ -66,11 +69,15 @@ def release(
 ) -> None:
     """Release LESSON again after editing its source. Marks and comments are kept."""
     opened = _course(folder)
+    from mnistlab.classroom.course.ledger import is_quiz
     from mnistlab.classroom.marking.grader import Grader
     from mnistlab.classroom.release import student_version
     from mnistlab.classroom.reports import report_files
 
     name, origin = opened.find_lesson(lesson), colab_origin(front_end, install_from)
+    with opened.gradebook() as gradebook:
+        if is_quiz(gradebook, name):
+            raise SettingError(f"{name} is a quiz. `mnistlab course quiz` makes its notebooks.")
     if front_end is None:
         origin = student_version.last_origin(opened, name)
     path = student_version.release(opened, name, not force, origin)
@@ -112,19 +119,66 @@ def due(folder: str, lesson: str, time: datetime, student: str | None, handed_in
     with _lesson(folder, lesson) as opened:
         from mnistlab.classroom.reports import report_files
         from mnistlab.classroom.roster import lateness
-        from mnistlab.classroom.roster.students import Register
 
         if student is None and not handed_in:
             lateness.set_due_date(opened, time)
         else:
-            matches = Register(opened.gradebook).with_id(student or "")
-            if len(matches) != 1:
-                raise SettingError("--student needs the id of one student, as grades.csv has it.")
             change = lateness.set_handed_in if handed_in else lateness.extend
-            change(opened, student := matches.pop(), time)
+            change(opened, student := _student(opened, student or ""), time)
         event = "was handed in by" if handed_in else "is due from"
         click.echo(f"{opened.name} {event} {student or 'the class'} at {time}.")
     report_files.update_reports(opened.course, opened.name)
+
+
+@course.command()
+@folder_argument
+@click.argument("name")
+@click.option("--lessons", "unit", metavar="LIST", help="Take questions from these, such as 04,05.")
+@click.option("--questions", default=5, show_default=True, help="How many, besides the puzzles.")
+@click.option("--no-puzzles", is_flag=True, help="Leave out the three about a file and a run.")
+def quiz(folder: str, name: str, unit: str | None, questions: int, no_puzzles: bool) -> None:
+    """Make a quiz called NAME for each student. Run again, it adds those who have joined."""
+    opened = _course(folder)
+    from mnistlab.classroom.release.quiz_files import make_quiz
+
+    place, count = make_quiz(opened, name, _lessons_in(unit), questions, not no_puzzles)
+    click.echo(f"Students who have been given questions this time: {count}. The rest keep theirs.")
+    click.echo(f"Send each their own notebook from {place / 'notebooks'}, or print sheets.html.")
+    click.echo(f"Keep key.html to yourself. Grade with: mnistlab course grade DIR {name}")
+
+
+@course.command()
+@folder_argument
+@click.argument("lesson")
+@click.argument("points", type=click.FloatRange(0, 10_000))
+def weight(folder: str, lesson: str, points: float) -> None:
+    """Let LESSON count for POINTS in the total, whatever its own marks add up to."""
+    with _lesson(folder, lesson) as opened:
+        from mnistlab.classroom.course.ledger import Weight
+
+        if math.isnan(points):
+            raise click.BadParameter("POINTS must be a number.")
+        opened.gradebook.db.merge(Weight(opened.name, points))
+        opened.gradebook.db.commit()
+    click.echo(f"{opened.name} counts for {points:g} points in the total.")
+
+
+@course.command()
+@folder_argument
+@click.argument("lesson")
+@click.argument("student", metavar="ID")
+@click.option("--undo", is_flag=True, help="Let the lesson count for them again.")
+def excuse(folder: str, lesson: str, student: str, undo: bool) -> None:
+    """Leave LESSON out of one student's total. Their other lessons stand for it."""
+    with _lesson(folder, lesson) as opened:
+        from mnistlab.classroom.course.ledger import circumstances
+        from mnistlab.classroom.reports.report_files import update_reports
+
+        student = _student(opened, student)
+        circumstances(opened.gradebook, opened.name, student).is_excused = not undo
+        opened.gradebook.db.commit()
+    click.echo(f"{student} is {'no longer ' * undo}excused from {opened.name}.")
+    update_reports(opened.course, opened.name)
 
 
 @course.command()
@@ -135,13 +189,14 @@ def due(folder: str, lesson: str, time: datetime, student: str | None, handed_in
     "--time-limit",
     type=click.IntRange(1, 86_400),
     metavar="SECONDS",
-    help="For each notebook [default: 60, and 270 for lesson 11].",
+    help="For each notebook [default: 60, and 480 for lesson 11].",
 )
 @click.option(
     "--workers", type=click.IntRange(min=1), help="Notebooks at once [default: one for each core]."
 )
 @click.option("--force", is_flag=True, help="Grade again what has been graded already.")
 @click.option("--dry-run", is_flag=True, help="Say whose the files are, and change nothing.")
+@click.option("--unconfined", is_flag=True, help="Let students' code do all that you can.")
 @json_option
 def grade(
     folder: str,
@@ -151,12 +206,13 @@ def grade(
     workers: int | None,
     force: bool,
     dry_run: bool,
+    unconfined: bool,
     as_json: bool,
 ) -> None:
     """Grade LESSON, and write grades, feedback and a class report under DIR/reports.
 
     Only new notebooks are run, and those whose tests have changed, so the same command resumes
-    an interrupted run or adds a late submission. Students' code runs with your rights.
+    an interrupted run or adds a late submission. Students' code is confined.
     """
     with _lesson(folder, lesson) as opened:
         from mnistlab.classroom import messages
@@ -165,6 +221,7 @@ def grade(
         from mnistlab.classroom.reports import report_files
 
         grader, intake = Grader(opened, time_limit), Intake(opened, dry_run)
+        setting = grader.setting(unconfined or dry_run)
         named = intake.take(as_path(submissions) if submissions else None)
         queue = grader.due(again=named if force else ())
         run = [hand_in.student for hand_in in queue]
@@ -174,7 +231,7 @@ def grade(
             return
         note(messages.who_was_found(intake, len(run)))
         try:
-            grader.run(queue, workers)
+            grader.run(queue, setting, workers)
         finally:
             opened.gradebook.db.rollback()  # Whatever an interruption left half entered.
             sheet = report_files.write_reports(opened)
@@ -209,8 +266,11 @@ def rebuild(folder: str, lesson: str | None, as_json: bool) -> None:
 @click.argument("lesson")
 @click.option("--to", "target", metavar="FILE", help="Write the answers in this CSV.")
 @click.option("--from", "source", metavar="FILE", help="Enter the marks in this CSV.")
+@click.option("--hide-names", is_flag=True, help="Do not say whose each answer is.")
 @force_option
-def written(folder: str, lesson: str, target: str | None, source: str | None, force: bool) -> None:
+def written(
+    folder: str, lesson: str, target: str | None, source: str | None, hide_names: bool, force: bool
+) -> None:
     """Mark LESSON's written answers in a spreadsheet."""
     if bool(target) == bool(source):
         raise click.UsageError("Give either --to or --from.")
@@ -223,7 +283,7 @@ def written(folder: str, lesson: str, target: str | None, source: str | None, fo
         sheet = write_reports(opened)
         if target:
             # Excel takes a file for UTF-8 only if it starts with this mark.
-            store(claim(target, force), written_csv(sheet).encode("utf-8-sig"))
+            store(claim(target, force), written_csv(sheet, hide_names).encode("utf-8-sig"))
             click.echo(f"Fill in the columns mark and comment of {target}, and give it to --from.")
         click.echo(f"Answers awaiting a mark: {sum(map(sheet.awaiting, sheet.written))}.")
 
@@ -231,7 +291,7 @@ def written(folder: str, lesson: str, target: str | None, source: str | None, fo
 @course.command()
 @folder_argument
 @click.option("--to", "target", metavar="FILE", help="[default: DIR/reports/marks.csv]")
-@click.option("--lesson", "lessons", multiple=True, help="Only this one. It can be repeated.")
+@click.option("--lesson", "chosen", multiple=True, help="Only this one. It can be repeated.")
 @click.option("--sheet", metavar="FILE", help="Fill in a copy of this sheet from the LMS.")
 @click.option("--column", default="", metavar="TEXT", help="The assignment's column in the sheet.")
 @click.option("--scale", is_flag=True, help="Scale the marks to that column's maximum.")
@@ -242,7 +302,7 @@ def written(folder: str, lesson: str, target: str | None, source: str | None, fo
 def export(
     folder: str,
     target: str | None,
-    lessons: tuple[str, ...],
+    chosen: tuple[str, ...],
     sheet: str | None,
     column: str,
     scale: bool,
@@ -261,7 +321,7 @@ def export(
     exporter = FinalMarks(
         config=opened.config,
         to=str(claim(target, force) if target else opened.root / "reports" / "marks.csv"),
-        assignment=[opened.find_lesson(lesson) for lesson in lessons],
+        assignment=[opened.find_lesson(lesson) for lesson in chosen],
         sheet=str(as_path(sheet)) if sheet else "",
         column=column,
         scale=scale,
@@ -272,9 +332,23 @@ def export(
         exporter.export(gradebook)
     names = [each.lesson for each in exporter.sheets]
     facts = {"lessons": names, "max": exporter.maximum, "totals": exporter.totals}
-    report(
-        as_json, facts | {"blank": exporter.blank, "file": exporter.to}, what_was_exported(exporter)
-    )
+    facts |= {"blank": exporter.blank, "file": exporter.to, "column": exporter.filled or None}
+    report(as_json, facts, what_was_exported(exporter))
+
+
+def _lessons_in(listed: str | None) -> list[str]:
+    words = (listed or "").replace(",", " ").split()
+    if listed is not None and not words:
+        raise SettingError("--lessons needs a list, such as 04,05.")
+    return sorted({match_lesson(word, list(lessons())) for word in words})
+
+
+def _student(lesson: "Lesson", text: str) -> str:
+    from mnistlab.classroom.roster.students import Register
+
+    if len(matches := Register(lesson.gradebook).with_id(text)) != 1:
+        raise SettingError(f"{text!r} is not the id of one student, as grades.csv has it.")
+    return matches.pop()
 
 
 def _course(folder: str) -> "Course":

@@ -70,11 +70,15 @@ class Card:
         """`ending` may be "typing" to say how to answer, or "fold" to hold the solution."""
         return _TEMPLATES.get_template("card.html").render(card=self, ending=ending)
 
-    def __str__(self) -> str:
+    @property
+    def wording(self) -> str:
+        """The question with its picture and its options, as plain text."""
         options = "\n".join(f"{letter}. {option}" for letter, option in self.options)
+        return "\n\n".join(filter(None, [self.text, str(self.question.picture or ""), options]))
+
+    def __str__(self) -> str:
         after = [self.heading, self.explanation] if self.verdict else [self.by_typing]
-        parts = [self.text, str(self.question.picture or ""), options, *after, self.remark]
-        return "\n\n".join(filter(None, parts))
+        return "\n\n".join(filter(None, [self.wording, *after, self.remark]))
 
 
 def _paragraphs(text: str) -> Markup:

@@ -90,14 +90,17 @@ def question(lesson: str) -> Callable[[Generator], Generator]:
 
 
 def pose(name: str, seed: int | str) -> Question:
-    """The question that a seed gives. A seed may be any text, such as a student's number.
-
-    Numbers are drawn again until the answer and every misconception can be told apart.
-    """
+    """The question that a seed gives. A seed may be any text, such as a student's number."""
     require_question(name)
+    return draw(_generators[name][1], seed)
+
+
+def draw(generator: Generator, seed: int | str) -> Question:
+    """Numbers are drawn again until the answer and every misconception can be told apart."""
+    name = generator.__name__
     random = Random(f"{name} {seed}")
     for _ in range(_MOST_DRAWS):
-        posed = _generators[name][1](random)
+        posed = generator(random)
         answers = [posed.answer, *(it.answer for it in posed.misconceptions)]
         if not any(posed.agree(*pair, margin=2) for pair in combinations(answers, 2)):
             random.shuffle(answers)

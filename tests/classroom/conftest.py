@@ -45,7 +45,9 @@ def small(_tiny_course, tmp_path):
 @pytest.fixture
 def quick(small, monkeypatch):
     """The same with no kernels, for tests of everything around the running of a notebook."""
-    monkeypatch.setattr("mnistlab.classroom.marking.grader.run_cells", tiny.run_here)
+    monkeypatch.setattr("mnistlab.classroom.marking.grader.run_steps", tiny.run_here)
+    monkeypatch.setattr("mnistlab.classroom.marking.grader.faults_of", lambda *arguments: {})
+    monkeypatch.setattr("mnistlab.classroom.marking.grader.why_unavailable", lambda course: "")
     return small
 
 

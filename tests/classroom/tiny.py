@@ -46,8 +46,8 @@ def make_course(folder):
     return folder
 
 
-def run_here(steps, files, seconds, stop):
-    """Stands in for a kernel."""
+def run_here(steps, setting, seconds, stop):
+    """Stands in for the two processes."""
     namespace = {}
     for step in steps:
         try:

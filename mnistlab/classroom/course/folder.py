@@ -7,7 +7,7 @@ import shutil
 import sys
 import sysconfig
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -51,10 +51,6 @@ c.GenerateAssignment.post_convert_hook = "mnistlab.classroom.plugins.withhold_so
 
 # Naming the exercise stops `softmax = linear` from passing as `linear`.
 _CHECK = r"""### BEGIN HIDDEN TESTS
-import mnistlab as ml
-from mnistlab.classroom.marking import restore_checker
-
-restore_checker()
 \1 = globals().get("\1")  # An answer with a syntax error defines nothing.
 ### END HIDDEN TESTS
 \1 = ml.checked(\1, "\1")"""
@@ -138,17 +134,17 @@ class Course:
             raise FileError(f"Cannot use the gradebook in {self.root}: {error.orig}.") from None
 
 
-def create(folder: Path) -> Course:
-    """Give `folder` the settings and source lessons that it lacks. Nothing there is replaced."""
+def create(folder: Path, unit: Iterable[str]) -> Course:
+    """Give `folder` the settings and the lessons that it lacks. Nothing there is replaced."""
     if glob.has_magic(str(folder.resolve())):
         raise SettingError(f"nbgrader cannot work in {folder.resolve()}: it has [, * or ? in it.")
     make_folder(folder)
     if not os.path.lexists(folder / CONFIGURATION_FILE):
         write_text(folder / CONFIGURATION_FILE, _CONFIGURATION + PLUG_IN_SETTINGS)
     course = Course(folder)
-    for lesson, worked in lessons().items():
+    for lesson in unit:
         if not os.path.lexists(source := course.notebook("source", lesson)):
-            store(source, nbformat.writes(source_copy(worked)).encode())
+            store(source, nbformat.writes(source_copy(lessons()[lesson])).encode())
     return course
 
 

@@ -1,4 +1,4 @@
-"""Three tables beside nbgrader's own in the gradebook, for what those have no place for.
+"""Tables beside nbgrader's own in the gradebook, for what those have no place for.
 
 None holds a mark. They share the gradebook so that one transaction changes a submission's status
 and its marks together, and a kill cannot come between the two.
@@ -21,6 +21,7 @@ UNREADABLE = "unreadable"
 WRONG_LESSON = "wrong lesson"
 NO_NOTEBOOK = "no notebook"
 FAILED = "grading failed"
+EXCUSED = "excused"
 
 
 class NotGraded(Exception):
@@ -69,6 +70,21 @@ class HandIn(Table):
     remarks: Mapped[list[str]] = _json(list)
 
 
+class Circumstances(Table):
+    """More about a hand-in. It is a table apart so that an earlier course gains it unaided."""
+
+    __tablename__ = "mnistlab_circumstances"
+
+    lesson: Mapped[str] = mapped_column(primary_key=True)
+    student: Mapped[str] = mapped_column(primary_key=True)
+    is_excused: Mapped[bool] = mapped_column(default=False)
+    is_undated: Mapped[bool] = mapped_column(default=False)  # The notebook came through no LMS.
+    first_serial: Mapped[int] = mapped_column(default=0)  # Of Canvas's uploads of this notebook.
+    reply_suffix: Mapped[str] = mapped_column(default=".ipynb")
+    # How the hand-in stood before a resubmission, in case that will not run.
+    earlier: Mapped[dict[str, Any]] = _json(dict)
+
+
 class Alias(Table):
     """Another way of saying who a student is, such as their number in Moodle or Canvas."""
 
@@ -83,6 +99,48 @@ class Alias(Table):
     handed_in: Mapped[datetime | None] = mapped_column(default=None)
 
 
+class WorksheetRow(Table):
+    """What Moodle's worksheet says of a participant. `reading` counts the worksheets read."""
+
+    __tablename__ = "mnistlab_worksheet_row"
+
+    number: Mapped[str] = mapped_column(primary_key=True)
+    student: Mapped[str] = mapped_column(primary_key=True)
+    reading: Mapped[int]
+    due: Mapped[datetime | None]
+    is_draft: Mapped[bool]
+    group: Mapped[str]
+
+
+class Weight(Table):
+    """The points for which a lesson counts in a total."""
+
+    __tablename__ = "mnistlab_weight"
+
+    lesson: Mapped[str] = mapped_column(primary_key=True)
+    points: Mapped[float]
+
+
+class Paper(Table):
+    """One student's questions in a quiz, with their answers."""
+
+    __tablename__ = "mnistlab_paper"
+
+    quiz: Mapped[str] = mapped_column(primary_key=True)
+    student: Mapped[str] = mapped_column(primary_key=True)
+    code: Mapped[str]
+    items: Mapped[list[dict[str, Any]]] = _json(list)
+
+
+class Secret(Table):
+    """Random text from which the course's quizzes are drawn."""
+
+    __tablename__ = "mnistlab_secret"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
 class Release(Table):
     """The digests of the files that were beside a lesson's source when it was released."""
 
@@ -95,6 +153,18 @@ class Release(Table):
 def hand_ins(gradebook: Gradebook, lesson: str) -> dict[str, HandIn]:
     """A lesson's hand-ins, by student."""
     return {it.student: it for it in gradebook.db.query(HandIn).filter_by(lesson=lesson)}
+
+
+def is_quiz(gradebook: Gradebook, lesson: str) -> bool:
+    """Whether each student has a paper of their own."""
+    return bool(gradebook.db.query(Paper).filter_by(quiz=lesson).count())
+
+
+def circumstances(gradebook: Gradebook, lesson: str, student: str) -> Circumstances:
+    """A student's row, which is added if they have none."""
+    known = gradebook.db.get(Circumstances, (lesson, student))
+    found: Circumstances = known or gradebook.db.merge(Circumstances(lesson, student))
+    return found
 
 
 def digest(content: bytes | str) -> str:

@@ -3,7 +3,8 @@
 import ast
 import copy
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -11,7 +12,7 @@ from nbgrader.api import Gradebook, MissingEntry, Notebook
 from nbgrader.preprocessors import OverwriteCells
 
 from mnistlab.classroom.course.folder import Course
-from mnistlab.classroom.course.ledger import Release, digest, hand_ins
+from mnistlab.classroom.course.ledger import Release, digest, hand_ins, is_quiz
 from mnistlab.classroom.course.master import Master
 from mnistlab.errors import DataError
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer, is_test, is_written
@@ -48,6 +49,16 @@ class Lesson:
                 stacklevel=1,
             )
 
+    @cached_property
+    def solved(self) -> NotebookNode:
+        """The lesson with its hidden tests, and with the teacher's own answers."""
+        return with_text_of(self.source, self.master.complete, is_answer)
+
+    @cached_property
+    def is_quiz(self) -> bool:
+        """Whether each student has a paper of their own."""
+        return is_quiz(self.gradebook, self.name)
+
     def files(self) -> dict[Path, bytes]:
         """The teacher's own copies of the files that were released with the lesson."""
         present = self.course.supporting_files(self.name)
@@ -56,6 +67,17 @@ class Lesson:
             if digests.get(name) != released:
                 raise DataError(f"{name} has changed since it was released. {self.advice}")
         return present
+
+
+def with_text_of(
+    source: NotebookNode, notebook: NotebookNode, wanted: Callable[[NotebookNode], object]
+) -> NotebookNode:
+    """A copy of `notebook` in which the wanted cells say what they do in `source`."""
+    texts = {grade_id(cell): cell.source for cell in source.cells}
+    notebook = copy.deepcopy(notebook)
+    for cell in filter(wanted, notebook.cells):
+        cell.source = texts.get(grade_id(cell), cell.source)
+    return notebook
 
 
 def lessons_with_work(course: Course, gradebook: Gradebook, only: str = "") -> list[Lesson]:

@@ -1,8 +1,5 @@
-"""Marking: taking notebooks in, running them, and entering their marks in the gradebook.
+"""Marking: taking notebooks in, having them run, and entering their marks in the gradebook."""
 
-Each test cell of a course imports `restore_checker` from here, so nothing slow is imported with it.
-"""
 
-from mnistlab.classroom.marking.checker import restore_checker
-
-__all__ = ["restore_checker"]
+def restore_checker() -> None:
+    """The stored test cells of earlier courses call this. It has nothing left to do."""

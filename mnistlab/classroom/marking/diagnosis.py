@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 
 from mnistlab.exercises.ipynb.cells import grade_id, is_answer, is_test, is_written
 from mnistlab.exercises.ipynb.reader import encodable
-from mnistlab.exercises.result import RECORD_TYPE
+from mnistlab.exercises.result import RECORD_TYPE, Result
 
 
 @dataclass
@@ -15,7 +15,7 @@ class Diagnosis:
     """What became of one marked cell, and the student's answer that it is about."""
 
     outcome: str = ""
-    mistake: str = ""
+    mistakes: tuple[str, ...] = ()
     explanation: str = ""
     evidence: list[list[str]] = field(default_factory=list)
     answer: str = ""
@@ -43,24 +43,22 @@ def _of_test(test: NotebookNode, answer: NotebookNode | None) -> Diagnosis:
     printed = "".join(output.text for output in test.outputs if output.get("name") == "stderr")
     if printed and error is None:
         explanation = "Something was printed to standard error, which nbgrader counts as failing."
-        return Diagnosis("failed a test", "", explanation, [["printed", _text(printed)]])
+        return Diagnosis("failed a test", (), explanation, [["printed", _text(printed)]])
     verdicts = [it.data[RECORD_TYPE] for it in test.outputs if RECORD_TYPE in it.get("data", {})]
     if verdicts and (verdicts[-1]["outcome"] == "passed") == (error is None):
-        verdict = verdicts[-1]
+        verdict = Result.from_record("", verdicts[-1])
+        mistakes = tuple(filter(None, [verdict.mistake, *verdict.other_mistakes]))
         return Diagnosis(
-            outcome=_text(verdict["outcome"]),
-            mistake=_text(verdict["mistake"] or ""),
-            explanation=_text(verdict["explanation"]),
-            evidence=[[_text(label), _text(value)] for label, value in verdict["evidence"]],
+            verdict.outcome, mistakes, verdict.explanation, [*map(list, verdict.evidence)]
         )
     if error is None:
         return Diagnosis("passed")
     # Only the error's message is passed on, since a traceback would show the hidden tests.
     if answer and (own_error := _error_in(answer)):
-        return Diagnosis("did not run", "", "Your cell stopped with an error.", _rows(own_error))
+        return Diagnosis("did not run", (), "Your cell stopped with an error.", _rows(own_error))
     if error.ename == "NameError":
-        return Diagnosis("did not run", "", "Something is not defined.", _rows(error))
-    return Diagnosis("failed a test", "", "Your answer failed one of the tests.", _rows(error))
+        return Diagnosis("did not run", (), "Something is not defined.", _rows(error))
+    return Diagnosis("failed a test", (), "Your answer failed one of the tests.", _rows(error))
 
 
 def _error_in(cell: NotebookNode) -> NotebookNode | None:

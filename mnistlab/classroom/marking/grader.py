@@ -1,13 +1,14 @@
 """Grading: repair and run each notebook that is new, or whose tests have changed.
 
-The work is done in the kernels, one for each core. Threads only wait for them, and the gradebook
+Other processes do the work, a pair for each core. Threads only wait for them, and the gradebook
 is written from the main thread alone, one finished submission at a time.
 """
 
 import threading
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from functools import partial
 
 from tqdm import tqdm
 
@@ -17,20 +18,28 @@ from mnistlab.classroom.course.ledger import (
     GRADED,
     KERNEL_DIED,
     TIMED_OUT,
+    WAITING,
     HandIn,
     NotGraded,
+    Paper,
     digest,
     hand_ins,
 )
 from mnistlab.classroom.course.lesson import Lesson
 from mnistlab.classroom.course.master import Repaired
-from mnistlab.classroom.marking.kernel import run_cells
+from mnistlab.classroom.marking.intake import put_back
 from mnistlab.classroom.marking.marks import Marked, enter
-from mnistlab.classroom.marking.run_plan import steps_to_run
+from mnistlab.classroom.marking.rehearsal import faults_of, has_only_usual_tests, require_judgeable
+from mnistlab.classroom.quiz.papers import mark_paper
+from mnistlab.classroom.running.confinement import why_unavailable
+from mnistlab.classroom.running.run import Setting, run_steps
+from mnistlab.classroom.running.run_plan import steps_to_run
+from mnistlab.errors import SettingError
 from mnistlab.exercises.definition import all_exercises
 from mnistlab.exercises.ipynb.reader import read_notebook
 
-TIME_LIMIT = 60  # For a notebook, beyond what its projects are promised for their training.
+# For a notebook, beyond what its projects are promised for their training, which runs twice.
+TIME_LIMIT = 60
 
 
 class Grader:
@@ -39,7 +48,7 @@ class Grader:
     def __init__(self, lesson: Lesson, time_limit: float | None = None) -> None:
         if time_limit is None:
             projects = [it for it in all_exercises().values() if it.lesson == lesson.name]
-            time_limit = TIME_LIMIT + sum(project.seconds or 0 for project in projects)
+            time_limit = TIME_LIMIT + 2 * sum(project.seconds or 0 for project in projects)
         self.lesson, self.time_limit, self.files = lesson, time_limit, lesson.files()
         self.changed: dict[str, tuple[float | None, float | None]] = {}
 
@@ -64,17 +73,30 @@ class Grader:
             return hand_in.time_limit >= self.time_limit
         return hand_in.status in (GRADED, KERNEL_DIED)
 
-    def run(self, queue: list[HandIn], workers: int | None = None) -> None:
+    def setting(self, unconfined: bool) -> Setting:
+        """Where the notebooks are to run. Raises an error if that would not be safe."""
+        course = self.lesson.course
+        given = course.supporting_files(self.lesson.name, "release")
+        if not (unconfined or self.lesson.is_quiz) and (reason := why_unavailable(course.root)):
+            raise SettingError(
+                f"Nothing was graded, because students' code cannot be confined here. {reason} To "
+                "let their code read and change all that you can, pass --unconfined."
+            )
+        return Setting(self.files, given, None if unconfined else course.root)
+
+    def run(self, queue: list[HandIn], setting: Setting, workers: int | None = None) -> None:
         """Work through the queue, saving each result as it comes."""
-        stop, master = threading.Event(), self.lesson.master
-        released = {cell.source for cell in master.released.cells}
+        stop, lesson = threading.Event(), self.lesson
+        # An earlier version may have released it, and then nobody has tried its tests in this way.
+        if queue and (self.files or not has_only_usual_tests(lesson.solved)):
+            faults = faults_of(lesson.solved, setting, lesson.master.released)
+            require_judgeable(lesson.solved, setting, faults)
         with ThreadPoolExecutor(workers or usable_cores()) as pool:
             try:
                 running = {}
                 for hand_in in queue:
                     if repaired := self._repaired(hand_in):
-                        steps = steps_to_run(repaired.notebook.cells, repaired.added, released)
-                        job = pool.submit(run_cells, steps, self.files, self._limit(hand_in), stop)
+                        job = pool.submit(self._job(hand_in, repaired, setting, stop))
                         running[job] = hand_in, repaired
                 finished = as_completed(running)
                 for job in tqdm(finished, "Grading", len(running), unit=" notebooks", disable=None):
@@ -82,6 +104,17 @@ class Grader:
             finally:
                 stop.set()
                 pool.shutdown(cancel_futures=True)
+
+    def _job(
+        self, hand_in: HandIn, repaired: Repaired, setting: Setting, stop: threading.Event
+    ) -> Callable[[], list[str]]:
+        lesson, notebook = self.lesson, repaired.notebook
+        if lesson.is_quiz:
+            paper = lesson.gradebook.db.get(Paper, (lesson.name, hand_in.student))
+            return partial(mark_paper, notebook, *((paper.code, paper.items) if paper else ()))
+        cells = lesson.solved.cells, lesson.master.released.cells
+        steps = steps_to_run(notebook.cells, repaired.added, *cells)
+        return partial(run_steps, steps, setting, self._limit(hand_in), stop)
 
     def _limit(self, hand_in: HandIn) -> float:
         """A notebook that was given longer before it earned its marks is given as long again."""
@@ -106,6 +139,10 @@ class Grader:
         if status != GRADED:
             if (hand_in.status, hand_in.tests) == (GRADED, self.lesson.tests):
                 message = f"{hand_in.student} keeps their marks, though this run failed. {notes[0]}"
+                warnings.warn(message, stacklevel=1)
+                return
+            if status != WAITING and put_back(self.lesson, hand_in, notes[0]):
+                message = f"{hand_in.student} keeps their earlier notebook and marks. {notes[0]}"
                 warnings.warn(message, stacklevel=1)
                 return
             marked = Marked(repaired.notebook, ran=False)

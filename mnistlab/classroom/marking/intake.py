@@ -5,20 +5,31 @@ is looked through at the start of each run. So the next run finishes what a kill
 """
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from mnistlab._folders import store, unused_name
-from mnistlab.classroom.course.ledger import WAITING, HandIn, NotGraded, digest, hand_ins
+from mnistlab.classroom.course.ledger import (
+    GRADED,
+    WAITING,
+    HandIn,
+    NotGraded,
+    circumstances,
+    digest,
+    hand_ins,
+)
 from mnistlab.classroom.course.lesson import Lesson
-from mnistlab.classroom.roster.lateness import note_time
-from mnistlab.classroom.roster.students import Register, is_enrolled
-from mnistlab.classroom.submissions.choice import choose
-from mnistlab.classroom.submissions.file_names import Batch, Collected, Sender
+from mnistlab.classroom.roster import lateness
+from mnistlab.classroom.roster.students import Register, is_enrolled, same_name
+from mnistlab.classroom.submissions.choice import Choice, choose
+from mnistlab.classroom.submissions.file_names import CANVAS, Batch, Collected, Sender
 from mnistlab.classroom.submissions.uploads import Upload, open_submissions
 from mnistlab.errors import DataError
 
 NEW, REPLACES, KNOWN = "new", "replaces an earlier one", "seen before"
 SUPERSEDED = "left out, as a later notebook has replaced it"
+MAY_BE_A_GROUPS = "If it is a group's, grade a copy as ID.ipynb for each of the other members."
+_PUT_BACK = ("notebook", "serial", "flagged_late", "file_notes", "run_notes", "time_limit")
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,7 @@ class Found:
     student: str
     file: str
     outcome: str
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -80,6 +92,8 @@ class Intake:
                         continue
                     self.register.add(student)
                 sent = self.course.layout.get_existing_timestamp(str(path.parent))
+                if known and sent == lateness.time_of(self.gradebook, known):
+                    sent = None  # That is still the time of the notebook that was here before.
                 files = [Collected(it, Sender(student), it.path.name, sent) for it in uploads]
                 self._take(student, files, in_place=True)
         self._save()
@@ -122,41 +136,102 @@ class Intake:
             return
         file, notebook = choice.file, digest(choice.content)
         outcome = _outcome(hand_in, file, notebook, in_place)
-        self.found.append(Found(student, str(file.upload.path), outcome))
+        remarks = self._remarks(student, file)
+        self.found.append(Found(student, str(file.upload.path), outcome, notes + remarks))
+        hand_in.remarks = list(dict.fromkeys([*hand_in.remarks, *remarks]))
         if not self.dry_run:
-            self._keep(student, choice.content, counts=outcome != SUPERSEDED)
+            _keep(self.lesson, student, choice.content, counts=outcome != SUPERSEDED)
         hand_in.seen = sorted({*hand_in.seen, notebook})
         if outcome == SUPERSEDED:
             return
         if outcome == REPLACES:
             notes.append("This replaces an earlier submission.")
+            self._set_aside(hand_in)
         if outcome != KNOWN:
             hand_in.notebook, hand_in.status = notebook, WAITING
             hand_in.file_notes, hand_in.run_notes = notes, []
-        self._note_when(hand_in, file)
+        if not self.dry_run:
+            self._note_when(hand_in, choice, outcome)
 
-    def _keep(self, student: str, content: bytes, counts: bool) -> None:
-        """Put the notebook that counts in `submitted`, and any other in `replaced`."""
-        path = self.course.notebook("submitted", self.lesson.name, student)
-        spare = content
-        if counts and path.is_file():
-            spare = path.read_bytes()
-        if not counts or spare != content:
-            attic = self.course.root / "replaced" / student
-            if spare not in (kept.read_bytes() for kept in attic.glob("*.ipynb")):
-                store(unused_name(attic / path.name), spare)
-        if counts:
-            store(path, content)
+    def _remarks(self, student: str, file: Collected) -> list[str]:
+        """Canvas names a group's file after the group, and gives it the number of one member."""
+        alias, name = self.register.alias(file.sender), file.sender.name
+        if file.sender.system == CANVAS and alias and not same_name(alias.name, name):
+            return [f"{student}'s file is named for {name}. {MAY_BE_A_GROUPS}"]
+        return []
 
-    def _note_when(self, hand_in: HandIn, file: Collected) -> None:
-        """A file that does not say when it came keeps the time of the one that it replaces."""
-        if file.serial >= hand_in.serial:
-            hand_in.serial, hand_in.flagged_late = file.serial, file.late
+    def _set_aside(self, hand_in: HandIn) -> None:
+        """Note how a hand-in that has marks stands, for `put_back`."""
+        if self.dry_run or hand_in.status != GRADED:
+            return
+        more = circumstances(self.gradebook, hand_in.lesson, hand_in.student)
+        times = hand_in.sent, lateness.time_of(self.gradebook, hand_in)
+        more.earlier = {name: getattr(hand_in, name) for name in _PUT_BACK} | {
+            "times": [it and it.isoformat() for it in times],
+            "origin": [more.is_undated, more.first_serial],
+        }
+
+    def _note_when(self, hand_in: HandIn, choice: Choice, outcome: str) -> None:
+        """A notebook's time is that of its own first upload, and never another notebook's."""
+        file, first, place = choice.file, choice.first, (self.course, self.gradebook, hand_in)
+        more = circumstances(self.gradebook, hand_in.lesson, hand_in.student)
+        if outcome != KNOWN or file.sender.system:
+            was_undated, more.is_undated = more.is_undated, not file.sender.system
+            is_first = outcome != KNOWN or was_undated
+            if first.serial and (is_first or first.serial <= (more.first_serial or hand_in.serial)):
+                more.first_serial, hand_in.flagged_late = first.serial, first.late
+        if file.serial >= hand_in.serial and file.sender.system:
+            hand_in.serial = file.serial
             hand_in.reply_prefix = file.reply_prefix or hand_in.reply_prefix
+            # A notebook that lies deeper than Canvas's own name came in the student's zip.
+            is_zipped = f"_{file.serial}_" not in file.upload.path.name
+            more.reply_suffix = ".zip" if is_zipped else ".ipynb"
+        if outcome == REPLACES:
+            lateness.set_time(*place, None)
         alias = self.register.alias(file.sender)
-        sent = file.sent or (alias.handed_in if alias else None)
-        if sent and not self.dry_run:
-            note_time(self.course, self.gradebook, hand_in, sent)
+        if first.sent:
+            lateness.take_files_time(*place, first.sent)
+        elif alias and alias.handed_in:
+            lateness.take_worksheets_time(*place, alias.handed_in, is_fresh=False)
+        times = [hand_in.sent, file.sent, alias.handed_in if alias else None]
+        hand_in.sent = max(filter(None, times), default=None)
+
+
+def put_back(lesson: Lesson, hand_in: HandIn, reason: str) -> bool:
+    """If the notebook that this one replaced has marks, make it the one that counts again."""
+    more = circumstances(lesson.gradebook, lesson.name, hand_in.student)
+    earlier, wanted = more.earlier, hand_in.marked_notebook
+    kept = (
+        it.read_bytes()
+        for it in (lesson.course.root / "replaced" / hand_in.student).glob("*.ipynb")
+    )
+    content = next((it for it in kept if digest(it) == wanted), None)
+    if content is None or not earlier.get("notebook") == wanted != hand_in.notebook:
+        return False
+    _keep(lesson, hand_in.student, content, counts=True)
+    hand_in.seen = [it for it in hand_in.seen if it != hand_in.notebook]  # It may be tried again.
+    for name in _PUT_BACK:
+        setattr(hand_in, name, earlier[name])
+    note = f"A later notebook could not be graded, so the earlier one counts. {reason}"
+    hand_in.status, hand_in.file_notes = GRADED, list(dict.fromkeys([*hand_in.file_notes, note]))
+    more.is_undated, more.first_serial = earlier["origin"]
+    hand_in.sent, time = (it and datetime.fromisoformat(it) for it in earlier["times"])
+    lateness.set_time(lesson.course, lesson.gradebook, hand_in, time)
+    return True
+
+
+def _keep(lesson: Lesson, student: str, content: bytes, counts: bool) -> None:
+    """Put the notebook that counts in `submitted`, and any other in `replaced`."""
+    path = lesson.course.notebook("submitted", lesson.name, student)
+    spare = content
+    if counts and path.is_file():
+        spare = path.read_bytes()
+    if not counts or spare != content:
+        attic = lesson.course.root / "replaced" / student
+        if spare not in (kept.read_bytes() for kept in attic.glob("*.ipynb")):
+            store(unused_name(attic / path.name), spare)
+    if counts:
+        store(path, content)
 
 
 def _outcome(hand_in: HandIn, file: Collected, notebook: str, in_place: bool) -> str:

@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from mnistlab.classroom.marking.kernel import put_files
 from mnistlab.classroom.release import recorder
+from mnistlab.classroom.running.run import put_files
 from mnistlab.errors import DataError
 
 _DECLARES = re.compile(rb"\b(exercise|mistake)\s*\(|\b(exercise|mistake) as \w")
@@ -51,8 +51,8 @@ def private_files(files: dict[Path, bytes]) -> list[Path]:
 
 def _record(module: Path, files: dict[Path, bytes]) -> bytes:
     """Import a module in a process of its own, where its exercises can displace no others."""
-    with tempfile.TemporaryDirectory() as folder:
-        put_files(files, folder)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        put_files(files, Path(folder))
         name, target = ".".join(module.with_suffix("").parts), Path(folder, ".recorded")
         command = [sys.executable, "-m", recorder.__name__, name, str(target)]
         try:

@@ -22,31 +22,29 @@ from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 from mnistlab._folders import store
 from mnistlab.classroom.course.folder import Course, source_copy
 from mnistlab.classroom.course.ledger import Release
-from mnistlab.classroom.course.lesson import file_digests, find_recorded
+from mnistlab.classroom.course.lesson import file_digests, find_recorded, with_text_of
+from mnistlab.classroom.marking.rehearsal import faults_of, require_judgeable
 from mnistlab.classroom.release.private_modules import students_copies
-from mnistlab.classroom.release.rehearsal import (
-    require_full_marks,
-    require_only_imported,
-    warn_of_tests_that_cannot_fail,
-    with_solutions,
-)
+from mnistlab.classroom.release.slips import require_only_imported, warn_of_tests_that_cannot_fail
+from mnistlab.classroom.running.confinement import why_unavailable
+from mnistlab.classroom.running.run import Files, Setting
 from mnistlab.errors import DataError, MnistlabError
-from mnistlab.exercises.ipynb.cells import grade_id
+from mnistlab.exercises.ipynb.cells import grade_id, is_answer
 from mnistlab.exercises.ipynb.reader import read_notebook
 from mnistlab.exercises.ipynb.worked import lessons
 from mnistlab.workbook.colab import Origin, for_colab
 
 
-def release_missing(course: Course, colab: Origin | None = None) -> list[str]:
-    """Release each lesson that has no release yet, and return their names."""
-    missing = [name for name in course.lessons() if not course.notebook("release", name).exists()]
+def release_missing(course: Course, names: list[str], colab: Origin | None) -> list[str]:
+    """Release each of these that has no release yet, and return their names."""
+    missing = [name for name in names if not course.notebook("release", name).exists()]
     for lesson in missing:
         release(course, lesson, try_first=not _is_as_shipped(course, lesson), colab=colab)
     return missing
 
 
 def _is_as_shipped(course: Course, lesson: str) -> bool:
-    """mnistlab's own tests cover such a lesson, which saves `init` a kernel for each."""
+    """mnistlab's own tests cover such a lesson, which saves `init` a trial of each."""
     source = read_notebook(course.notebook("source", lesson)).editable()
     return lesson in lessons() and source.cells == source_copy(lessons()[lesson]).cells
 
@@ -75,10 +73,7 @@ def release(
             for module in stand_ins:
                 require_only_imported(released, module)
             if try_first:
-                require_full_marks(source, files, "the tests")
-            if try_first and stand_ins:
-                solved = with_solutions(released, source)
-                require_full_marks(solved, files | stand_ins, "the students' copy of the checks")
+                _rehearse(course, source, released, files, stand_ins)
         if recorded and recorded.submissions:
             _make_room(gradebook, recorded, source)
         made = _generate(course, lesson, rehearsal=False) | stand_ins
@@ -93,6 +88,25 @@ def release(
     _warn_of_leftovers(course, lesson, files)
     warn_of_tests_that_cannot_fail(source)
     return target
+
+
+def _rehearse(
+    course: Course, source: NotebookNode, released: NotebookNode, files: Files, stand_ins: Files
+) -> None:
+    """Refuse a lesson whose solutions would not pass in grading, or in a student's notebook."""
+    solved, given = with_text_of(source, released, grade_id), files | stand_ins
+    setting = Setting(files, given, None if why_unavailable(course.root) else course.root)
+    require_judgeable(solved, setting, faults := faults_of(solved, setting, released))
+    tests = "the tests"
+    if stand_ins and not faults:
+        answered, tests = (
+            with_text_of(source, released, is_answer),
+            "the students' copy of the checks",
+        )
+        faults = faults_of(answered, Setting(given, given, None), None)
+    if faults:
+        refusal = f"Nothing was released, because your own solutions fail {tests}."
+        raise DataError("\n".join([refusal, *faults.values()]))
 
 
 def _warn_of_leftovers(course: Course, lesson: str, files: dict[Path, bytes]) -> None:
@@ -122,7 +136,7 @@ def _generate(course: Course, lesson: str, rehearsal: bool) -> dict[Path, bytes]
         config.GenerateAssignment.post_convert_hook = None  # `release` does that itself.
     log, messages = logging.Logger("release", logging.ERROR), io.StringIO()
     log.addHandler(logging.StreamHandler(messages))
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         layout = CourseDirectory(config=config, assignment_id=lesson, release_directory=scratch)
         try:
             GenerateAssignment(layout, config=config, log=log, no_database=rehearsal).start()

@@ -6,14 +6,29 @@ from datetime import timedelta
 
 from nbgrader.api import Student, SubmittedNotebook
 
-from mnistlab.classroom.course.ledger import GRADED, MISSING, WAITING, HandIn, hand_ins
+from mnistlab.classroom.course.ledger import (
+    EXCUSED,
+    GRADED,
+    MISSING,
+    WAITING,
+    HandIn,
+    circumstances,
+    hand_ins,
+)
 from mnistlab.classroom.course.lesson import Lesson
 from mnistlab.classroom.marking.diagnosis import Diagnosis, diagnose
 from mnistlab.classroom.reports.sheet import Mark, Question, Row, Sheet, questions_in
-from mnistlab.classroom.roster.lateness import assign_penalties, seconds_late
+from mnistlab.classroom.roster.lateness import (
+    assign_penalties,
+    due_date,
+    seconds_late,
+    worksheet_row,
+)
 from mnistlab.classroom.roster.students import full_name, is_enrolled
 from mnistlab.errors import MnistlabError
 from mnistlab.exercises.ipynb.reader import read_notebook
+
+DRAFT = "Moodle has this as a draft, which was never submitted."
 
 
 def sheet_of(lesson: Lesson) -> Sheet:
@@ -37,9 +52,12 @@ def _row(
     hand_in: HandIn | None,
     entry: SubmittedNotebook | None,
 ) -> Row:
-    due = lesson.gradebook.find_assignment(lesson.name).duedate
-    due = entry.assignment.duedate if due and entry else due
+    usual = lesson.gradebook.find_assignment(lesson.name).duedate
+    due = due_date(lesson, entry.assignment) if entry else usual
     row = Row(student.id, MISSING, name=full_name(student), due=due)
+    more = circumstances(lesson.gradebook, lesson.name, student.id)
+    if more.is_excused:
+        return replace(row, status=EXCUSED)
     if hand_in is None:
         return row
     status, notes, marks = hand_in.status, hand_in.run_notes + hand_in.file_notes, {}
@@ -53,11 +71,17 @@ def _row(
         status, notes = WAITING, ["The tests have changed. Run `mnistlab course grade`.", *notes]
     if status != GRADED:
         marks = {it.name: marks[it.name] for it in questions if it.written and marks}
+    if moodle := worksheet_row(lesson, student.id):
+        if moodle.is_draft:
+            notes.append(DRAFT)
+        if usual and moodle.due == due != usual:
+            notes.append(f"Moodle gives this student until {due}.")
     row = replace(row, status=status, marks=marks, notes=notes, remarks=hand_in.remarks)
+    row = replace(row, reply_suffix=more.reply_suffix if hand_in.serial else row.reply_suffix)
     row = replace(row, notebook=hand_in.notebook, reply_prefix=hand_in.reply_prefix)
     if entry is None or not hand_in.notebook:
         return row
-    handed_in, seconds = entry.assignment.timestamp, seconds_late(entry.assignment, hand_in)
+    handed_in, seconds = entry.assignment.timestamp, seconds_late(lesson, entry.assignment, hand_in)
     late = _lateness(seconds, is_measured=bool(handed_in and due))
     return replace(row, handed_in=handed_in, late=late, penalty=entry.late_submission_penalty or 0)
 

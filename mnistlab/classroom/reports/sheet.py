@@ -1,5 +1,6 @@
 """A lesson's results for a whole class, and the counts that say what to reteach."""
 
+import re
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -7,9 +8,9 @@ from datetime import datetime
 
 from nbformat import NotebookNode
 
-from mnistlab.classroom.course.ledger import GRADED
+from mnistlab.classroom.course.ledger import EXCUSED, GRADED
 from mnistlab.classroom.marking.diagnosis import Diagnosis
-from mnistlab.exercises.ipynb.cells import grade_id, is_test, is_written
+from mnistlab.exercises.ipynb.cells import grade_id, is_answer, is_test, is_written
 
 FIRST_COLUMNS = ("student", "status", "score", "max_score")
 LAST_COLUMNS = ("notes", "name", "due", "handed_in", "late", "penalty", "final", "max_final")
@@ -24,6 +25,7 @@ class Question:
     grade_id: str
     points: float
     written: bool
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Row:
     penalty: float = 0
     notebook: str = ""
     reply_prefix: str = ""
+    reply_suffix: str = ".html"
 
     @property
     def label(self) -> str:
@@ -124,7 +127,18 @@ class Sheet:
         scores = [mark.score for mark in row.marks.values() if mark.score is not None]
         if row.status != GRADED or len(scores) < len(self.questions):
             return None
-        return max(sum(scores) - row.penalty, 0)
+        return self.so_far(row)
+
+    def weakest_first(self) -> list[Row]:
+        """Everyone, beginning with those who have no mark. Those who are excused come last."""
+        return sorted(
+            self.rows,
+            key=lambda row: (row.status == EXCUSED, row.status == GRADED, self.so_far(row)),
+        )
+
+    def so_far(self, row: Row) -> float:
+        """The marks that have been given, less any penalty."""
+        return max(sum(mark.score or 0 for mark in row.marks.values()) - row.penalty, 0)
 
     def passes(self, exercise: Question) -> int:
         """How many students passed an exercise."""
@@ -137,12 +151,14 @@ class Sheet:
             for row in self.graded:
                 if not _passed(mark := row.marks[exercise.name], exercise):
                     outcome = mark.diagnosis.outcome.replace("passed", "lost points")
-                    groups[exercise.name, outcome, mark.diagnosis.mistake].append(row)
+                    for mistake in mark.diagnosis.mistakes or [""]:
+                        groups[exercise.name, outcome, mistake].append(row)
         failures = []
         for (name, outcome, mistake), rows in groups.items():
             # Only the words on the mistake are shared. The rest is about one student's own code.
-            first = rows[0].marks[name].diagnosis.explanation.partition("\n")[0]
-            explanation = first.removeprefix(f"Mistake 1, {mistake}. ") if mistake else ""
+            told = rows[0].marks[name].diagnosis.explanation
+            own = re.search(rf"(?m)^Mistake \d+, {re.escape(mistake)}\. (.*)", told)
+            explanation = (own[1] if own else told.partition("\n")[0]) if mistake else ""
             students = [row.label for row in rows]
             failures.append(Failure(name, outcome, mistake, explanation, students))
         return sorted(failures, key=lambda failure: -len(failure.students))
@@ -166,5 +182,16 @@ def questions_in(notebook: NotebookNode) -> list[Question]:
         elif name.removesuffix("-check") not in taken:
             name = name.removesuffix("-check")
         points = float(cell.metadata.nbgrader.points)
-        questions.append(Question(name, grade_id(cell), points, is_written(cell)))
+        questions.append(
+            Question(name, grade_id(cell), points, is_written(cell), _asked(notebook, cell))
+        )
     return questions
+
+
+def _asked(notebook: NotebookNode, cell: NotebookNode) -> str:
+    """The words of a written question, which stand in the text cell above its answer."""
+    above = notebook.cells[: notebook.cells.index(cell)][-1:]
+    if not (is_written(cell) and is_answer(cell) and above and above[0].cell_type == "markdown"):
+        return ""
+    text = above[0].source.rpartition("**Question.**")[2]
+    return re.sub(r"!\[.*?\]\(.*?\)|\*\*", "", text).strip()

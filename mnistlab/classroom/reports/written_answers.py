@@ -18,19 +18,22 @@ from mnistlab.errors import DataError
 _LONGEST_ANSWER = 30_000  # Excel cuts a cell at 32,767 characters.
 
 
-def written_csv(sheet: Sheet) -> str:
-    """Every written answer, question by question."""
+def written_csv(sheet: Sheet, hide_names: bool = False) -> str:
+    """Every written answer, question by question. Without names, not even their order shows."""
     if not sheet.written:
         raise DataError(f"{sheet.lesson} has no written questions.")
     table: list[list[Value]] = [
         ["question", "student", "answer", "mark", "out_of", "comment", "key"]
     ]
-    for whose, (question, row, mark) in _answers(sheet).items():
+    answers = list(_answers(sheet).items())
+    if hide_names:
+        answers.sort(key=lambda it: (sheet.written.index(it[1][0]), it[0]))
+    for whose, (question, row, mark) in answers:
         answer, key = mark.diagnosis.answer, f"{whose}-{_text_key(mark)}-{_mark_key(mark)}"
         if len(answer) > _LONGEST_ANSWER:
             answer = f"{answer[:_LONGEST_ANSWER]} [The rest is in the notebook.]"
         marking: list[Value] = [mark.score, question.points, mark.comment]
-        table.append([question.name, row.student, answer, *marking, key])
+        table.append([question.name, "" if hide_names else row.student, answer, *marking, key])
     return as_csv(table)
 
 
@@ -40,7 +43,10 @@ def take_marks(lesson: Lesson, path: Path, force: bool) -> list[str]:
     _, lines = read_table(path, lambda found: {"mark", "comment", "key"} <= found, expected)
     answers, entered = _answers(sheet_of(lesson)), []
     seen: set[str] = set()
+    students = {row.student for _, row, _ in answers.values()}
     for line in lines:
+        if not line.get("key", "answer") and line.get("student") not in students:
+            continue  # It is no answer's row, but the teacher's own, such as a total.
         whose, text_key, mark_key = (line.get("key").lower() + "--").split("-")[:3]
         if whose in seen or not mark_key:
             raise DataError(f"{line.place}: the key is damaged, or is in an earlier row too.")

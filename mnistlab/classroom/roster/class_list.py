@@ -1,4 +1,4 @@
-"""Class lists: a Moodle worksheet, a Canvas or Blackboard gradebook, or id, name and email."""
+"""Class lists: a Moodle worksheet, another LMS's gradebook, or id, name and email."""
 
 import re
 import warnings
@@ -11,20 +11,28 @@ import dateutil.parser
 from nbgrader.api import Gradebook
 
 from mnistlab.classroom.course.folder import Course
-from mnistlab.classroom.course.ledger import HandIn
+from mnistlab.classroom.course.ledger import HandIn, WorksheetRow
 from mnistlab.classroom.course.tables import Line, read_table, simplified
-from mnistlab.classroom.roster.lateness import note_time
+from mnistlab.classroom.roster.lateness import take_worksheets_time
 from mnistlab.classroom.roster.students import ROSTER, Register, is_enrolled
-from mnistlab.classroom.submissions.file_names import BLACKBOARD, CANVAS, MOODLE, Sender
+from mnistlab.classroom.submissions.file_names import (
+    BLACKBOARD,
+    BRIGHTSPACE,
+    CANVAS,
+    MOODLE,
+    Sender,
+)
 from mnistlab.errors import DataError
 
 PLAIN = "plain"
+ANONYMOUS = "Participant"  # What Moodle calls everyone under blind marking.
 
 _IDS = ("id", "student id", "id number", "student number", "username")
 _EMAILS = ("email", "email address")
 _EXPECTED = (
     "a Moodle worksheet (Identifier, Full name), a Canvas gradebook (Student, ID, Section), a "
-    "Blackboard gradebook (Last Name, Username), all in English, or the columns id, name and email"
+    "Blackboard gradebook (Last Name, Username) or a Brightspace one (End-of-Line Indicator), all "
+    "in English, or the columns id, name and email"
 )
 
 
@@ -50,7 +58,7 @@ class ClassList:
 
 
 def read_class_list(path: Path) -> ClassList:
-    """Read any of the four kinds."""
+    """Read any of the five kinds."""
     header, lines = read_table(path, lambda headings: bool(_system(headings)), _EXPECTED)
     system = _system(set(map(simplified, header)))
     entries = [_entry(line, system) for line in lines if _is_student(line, system)]
@@ -65,13 +73,15 @@ def read_class_list(path: Path) -> ClassList:
 
 
 def _system(headings: set[str]) -> str:
-    if {"identifier", "fullname"} <= headings:
+    if "identifier" in headings and headings & {"fullname", "maximumgrade"}:
         return MOODLE
+    if "endoflineindicator" in headings:
+        return BRIGHTSPACE
     if {"id", "section"} <= headings and headings & {"student", "sisloginid", "sisuserid"}:
         return CANVAS
     if {"username", "lastname"} <= headings and "id" not in headings:
         return BLACKBOARD
-    return PLAIN if len(headings) > 1 and headings & set(map(simplified, _IDS)) else ""
+    return PLAIN if len(headings) > 1 and headings & set(map(simplified, _IDS + _EMAILS)) else ""
 
 
 def _is_student(line: Line, system: str) -> bool:
@@ -93,13 +103,16 @@ def _entry(line: Line, system: str) -> Entry:
         ids = [line.get("id number"), line.get("username"), email]
         if not (match := re.fullmatch(r"\D*(\d+)", line.get("identifier"))):
             raise DataError(f"{line.place}: the identifier is not like `Participant 123`.")
-        number = match[1]
+        number, name = match[1], name or ANONYMOUS
+    elif system == BRIGHTSPACE:
+        ids = [line.get(it).removeprefix("#") for it in ("username", "orgdefinedid")]
     elif system == CANVAS:
         ids = [number := line.get("id"), line.get("sis user id"), line.get("sis login id")]
     elif system == BLACKBOARD:
         ids = [line.get("username"), line.get("student id")]
     else:
-        ids = [line.get(heading) for heading in _IDS]
+        has_ids = any(simplified(heading) in line.headings for heading in _IDS)
+        ids = [line.get(heading) for heading in _IDS] if has_ids else [email]
     ids = [it for it in ids if it]
     if not (ids or number):
         raise DataError(f"{line.place} has no id. Give it one, or delete the row.")
@@ -113,7 +126,9 @@ def _entry(line: Line, system: str) -> Entry:
 def find_students(register: Register, entries: list[Entry]) -> list[str | None]:
     """Each entry's student, or None. A name counts only where it can be nobody else's."""
     found = [_by_id(register, entry) for entry in entries]
-    possible = [register.called(entry.name, loosely=True) for entry in entries]
+    possible = [
+        register.called(it.name, loosely=True) if it.name != ANONYMOUS else set() for it in entries
+    ]
     claims = Counter(student for students in possible for student in students)
     for position, (entry, students) in enumerate(zip(entries, possible, strict=True)):
         if found[position] is None and len(students) == 1:
@@ -161,31 +176,47 @@ def enrol(
     """Add the students who are new and update the rest. Returns the new, and those not listed."""
     register, added, aliases = Register(gradebook), [], []
     absent = set(register.students)
+    reading = 1 + max((it.reading for it in gradebook.db.query(WorksheetRow)), default=0)
     for entry, known in zip(entries, find_students(register, entries), strict=True):
-        name = known or register.add(entry.ids[0] if entry.ids else entry.name, entry.sender.number)
+        is_blind, number = entry.name == ANONYMOUS, entry.sender.number
+        name = known or register.add(
+            next(iter(entry.ids), entry.name), number, has_namesake=is_blind
+        )
         added += [] if known else [name]
         absent.discard(name)
         student = register.students[name]
-        if entry.name or not is_enrolled(student):
+        if not is_blind and (entry.name or not is_enrolled(student)):
             student.first_name, _, student.last_name = (entry.name or name).rpartition(" ")
         student.email = entry.email or student.email
         for text in entry.ids:
             register.remember(name, Sender(entry.sender.system, text.casefold(), ROSTER))
-        if entry.sender.number:
-            alias, time = register.remember(name, entry.sender), _handed_in(entry.line)
+        if entry.sender.system == MOODLE:
+            gradebook.db.merge(_worksheet_row(entry, name, reading))
+        if number:
+            alias = register.remember(name, entry.sender)
+            time = _time(entry.line, entry.line.get("last modified (submission)"))
             alias.handed_in = max(filter(None, [time, alias.handed_in]), default=None)
             aliases.append(alias)
     for alias in aliases:
         # The notebook may have come before its worksheet did.
         hand_in = gradebook.db.get(HandIn, (alias.lesson, alias.student))
         if hand_in and hand_in.notebook and alias.handed_in:
-            note_time(course, gradebook, hand_in, alias.handed_in)
+            take_worksheets_time(course, gradebook, hand_in, alias.handed_in)
     gradebook.db.commit()
     return added, sorted(absent)
 
 
-def _handed_in(line: Line) -> datetime | None:
-    text = line.get("last modified (submission)")
+def _worksheet_row(entry: Entry, student: str, reading: int) -> WorksheetRow:
+    line, status = entry.line, entry.line.get("status")
+    extension = re.search(
+        r"Extension granted until:? *(.*?\d:\d\d(?: ?[AP]M)?|.*)", status, re.IGNORECASE
+    )
+    times = _time(line, line.get("due date")), _time(line, extension[1] if extension else "")
+    due, is_draft = max(filter(None, times), default=None), "draft" in status.casefold()
+    return WorksheetRow(entry.sender.number, student, reading, due, is_draft, line.get("group"))
+
+
+def _time(line: Line, text: str) -> datetime | None:
     if text in ("", "-"):
         return None
     # 01/02/2026 is two different days, so the month must be a word or follow the year.

@@ -1,13 +1,15 @@
 """Due dates, extensions and penalties. All three are nbgrader's, and live in its gradebook."""
 
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
-from nbgrader.api import Gradebook, SubmittedAssignment
+from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment
 from nbgrader.preprocessors import AssignLatePenalties
 
 from mnistlab._folders import store
 from mnistlab.classroom.course.folder import Course
-from mnistlab.classroom.course.ledger import HandIn, hand_ins
+from mnistlab.classroom.course.ledger import Alias, HandIn, WorksheetRow, circumstances, hand_ins
 from mnistlab.classroom.course.lesson import Lesson
 from mnistlab.errors import SettingError
 
@@ -33,31 +35,92 @@ def extend(lesson: Lesson, student: str, time: datetime) -> None:
     lesson.gradebook.update_or_create_submission(lesson.name, student, extension=time - due or None)
 
 
-def note_time(course: Course, gradebook: Gradebook, hand_in: HandIn, sent: datetime) -> None:
-    """Take the LMS's word for when a notebook came, unless it has already given a later time."""
-    if sent > (hand_in.sent or datetime.min):
-        path = course.notebook("submitted", hand_in.lesson, hand_in.student)
-        store(path.with_name("timestamp.txt"), str(sent).encode())
+def set_time(
+    course: Course,
+    gradebook: Gradebook,
+    hand_in: HandIn,
+    time: datetime | None,
+    by_hand: bool = False,
+) -> None:
+    """Say when the notebook that counts was handed in, or with None that this is not known."""
+    stamp = _stamp(course, hand_in)  # `nbgrader autograde` takes the time from this file.
+    if time and not by_hand:
+        store(stamp, str(time).encode())
+    else:
+        stamp.unlink(missing_ok=True)
+    gradebook.update_or_create_submission(hand_in.lesson, hand_in.student, timestamp=time)
+
+
+def time_of(gradebook: Gradebook, hand_in: HandIn) -> datetime | None:
+    """When the notebook that counts was handed in."""
+    with suppress(MissingEntry):
+        time: datetime | None = gradebook.find_submission(hand_in.lesson, hand_in.student).timestamp
+        return time
+    return None
+
+
+def take_files_time(course: Course, gradebook: Gradebook, hand_in: HandIn, sent: datetime) -> None:
+    """A notebook that has been uploaded several times was handed in the first time."""
+    known = time_of(gradebook, hand_in)
+    if known is None or (sent < known and _stamp(course, hand_in).exists()):
+        set_time(course, gradebook, hand_in, sent)
+
+
+def take_worksheets_time(
+    course: Course, gradebook: Gradebook, hand_in: HandIn, sent: datetime, is_fresh: bool = True
+) -> None:
+    """Moodle gives the time of the latest change to any file, so only its first word counts.
+
+    A time that an earlier notebook had already is believed only from a worksheet that `is_fresh`.
+    """
+    is_moodles = not circumstances(gradebook, hand_in.lesson, hand_in.student).is_undated
+    is_news = sent > (hand_in.sent or datetime.min) or (
+        is_fresh and is_moodles and sent == hand_in.sent
+    )
+    if is_news and time_of(gradebook, hand_in) is None:
         hand_in.sent = sent
-        gradebook.update_or_create_submission(hand_in.lesson, hand_in.student, timestamp=sent)
+        set_time(course, gradebook, hand_in, sent)
+
+
+def _stamp(course: Course, hand_in: HandIn) -> Path:
+    return course.notebook("submitted", hand_in.lesson, hand_in.student).with_name("timestamp.txt")
 
 
 def set_handed_in(lesson: Lesson, student: str, time: datetime) -> None:
     """Say when a student handed in, whatever their file's name said."""
-    # `nbgrader autograde` would bring back the time that is in this file.
-    path = lesson.course.notebook("submitted", lesson.name, student)
-    path.with_name("timestamp.txt").unlink(missing_ok=True)
-    lesson.gradebook.update_or_create_submission(lesson.name, student, timestamp=time)
+    set_time(lesson.course, lesson.gradebook, HandIn(lesson.name, student), time, by_hand=True)
 
 
-def seconds_late(submission: SubmittedAssignment, hand_in: HandIn) -> float | None:
+def worksheet_row(lesson: Lesson, student: str) -> WorksheetRow | None:
+    """What the worksheet of this lesson's assignment in Moodle says of a student."""
+    same = (Alias.number == WorksheetRow.number) & (Alias.student == WorksheetRow.student)
+    rows = lesson.gradebook.db.query(WorksheetRow).join(Alias, same)
+    own = rows.filter(Alias.student == student, Alias.lesson == lesson.name)
+    row: WorksheetRow | None = own.order_by(WorksheetRow.reading.desc()).first()
+    return row
+
+
+def due_date(lesson: Lesson, submission: SubmittedAssignment) -> datetime | None:
+    """The class's, or a later one that the teacher or Moodle has given this student."""
+    if submission.assignment.duedate is None:
+        return None
+    row = worksheet_row(lesson, submission.student_id)
+    due: datetime = max(filter(None, [submission.duedate, row.due if row else None]))
+    return due
+
+
+def seconds_late(lesson: Lesson, submission: SubmittedAssignment, hand_in: HandIn) -> float | None:
     """How late a notebook is, or None if that cannot be told."""
-    if submission.timestamp and submission.assignment.duedate:
-        return float(submission.total_seconds_late)
+    due = due_date(lesson, submission)
+    if submission.timestamp and due:
+        return max(float((submission.timestamp - due).total_seconds()), 0)
     if hand_in.flagged_late:  # Canvas says that it is late, but not by how much.
         return None if submission.extension else 1
-    is_from_canvas = hand_in.serial > 0
-    return 0 if is_from_canvas or not submission.assignment.duedate else None
+    if hand_in.serial > 0:  # Canvas has its own due date, which only what it delivered has met.
+        return (
+            None if circumstances(lesson.gradebook, lesson.name, hand_in.student).is_undated else 0
+        )
+    return None if due else 0
 
 
 def assign_penalties(lesson: Lesson) -> None:
@@ -70,7 +133,9 @@ def assign_penalties(lesson: Lesson) -> None:
         raise SettingError(f"The late penalty's settings are wrong: {error}") from None
     for entry in gradebook.notebook_submissions(lesson.name, lesson.name):
         student, penalty = entry.assignment.student_id, None
-        if student in everyone and (seconds := seconds_late(entry.assignment, everyone[student])):
+        if student in everyone and (
+            seconds := seconds_late(lesson, entry.assignment, everyone[student])
+        ):
             try:
                 asked = assigner.plugin_inst.late_submission_penalty(student, entry.score, seconds)
                 penalty = min(max(float(asked or 0), 0), entry.score)

@@ -3,14 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from itertools import chain, count
 
 from nbgrader.api import Gradebook, Student
 
-from mnistlab.classroom.course.ledger import Alias, digest
+from mnistlab.classroom.course.ledger import Alias, WorksheetRow, digest
 from mnistlab.classroom.course.tables import simplified
-from mnistlab.classroom.submissions.file_names import BLACKBOARD, CANVAS, MOODLE, Batch, Sender
+from mnistlab.classroom.submissions.file_names import (
+    BLACKBOARD,
+    BRIGHTSPACE,
+    CANVAS,
+    MOODLE,
+    Batch,
+    Sender,
+)
 
 # The aliases that are no LMS's: an id on a roster, a name that cannot be an id, and a number in an
 # older course, which did not note whether it was Moodle's, Canvas's or the 1 of "(1)".
@@ -19,6 +27,7 @@ ROSTER, FILE_NAME, UNKNOWN = "roster", "file name", "unknown"
 # Windows forbids most of these in a name, and nbgrader would take the rest for a pattern.
 _UNSAFE = re.compile(r'[<>:"/\\|?*\[\]{}%#\x00-\x1f]|^[. ]|[. ]$')
 _DEVICE = re.compile(r"^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", re.IGNORECASE)
+_LONGEST_NEW_ID = 60  # It is in the middle of paths, of which Windows allows 260 characters.
 
 
 class Register:
@@ -42,7 +51,9 @@ class Register:
     def with_id(self, text: str) -> set[str]:
         """Those whose id, on the roster or in the gradebook, or whose email this is."""
         renamed = {it.student for it in self.aliases if (it.system, it.name) == (FILE_NAME, text)}
-        if exact := renamed or ({text, safe_name(text)} & self.students.keys()):
+        if exact := renamed or (
+            {text, safe_name(text), safe_name(text, _LONGEST_NEW_ID)} & self.students.keys()
+        ):
             return exact
         text = text.casefold()
         listed = {it.student for it in self.aliases if (it.system, it.number) == (ROSTER, text)}
@@ -70,8 +81,11 @@ class Register:
             and alias.system in (sender.system, UNKNOWN)
             and alias.number != sender.number
         ]
-        # Only Canvas keeps a student's number from one assignment to the next.
-        return any(sender.system == CANVAS or (lesson and it.lesson == lesson) for it in others)
+        # Only these two keep a student's number from one assignment to the next.
+        return any(
+            sender.system in (CANVAS, BRIGHTSPACE) or (lesson and it.lesson == lesson)
+            for it in others
+        )
 
     def is_free(self, text: str) -> bool:
         """Whether a new student can have this id. Windows and macOS ignore a file name's case."""
@@ -85,7 +99,7 @@ class Register:
             [f"{name} ({number})"] if number else [],
             (f"{name} ({spare})" for spare in count(2)),
         )
-        student = next(filter(self.is_free, map(safe_name, choices)))
+        student = next(filter(self.is_free, (safe_name(it, _LONGEST_NEW_ID) for it in choices)))
         self.students[student] = Student(id=student)
         self.session.add(self.students[student])
         return student
@@ -98,11 +112,31 @@ class Register:
             self.aliases.append(alias)
         return alias
 
+    def members(self, sender: Sender, lesson: str) -> list[Alias]:
+        """If the sender is one of Moodle's groups, its members in this lesson's worksheet."""
+        if sender.system != MOODLE or self.alias(sender):
+            return []
+        aliases = {(it.number, it.student): it for it in self.aliases if it.system == MOODLE}
+        rows = [
+            (alias.lesson == lesson, row.reading, alias)
+            for row in self.session.query(WorksheetRow).filter(WorksheetRow.group != "")
+            if simplified(row.group) == simplified(sender.name)
+            if (alias := aliases.get((row.number, row.student))) and alias.lesson in ("", lesson)
+        ]
+        return [row[2] for row in rows if row[:2] == max(it[:2] for it in rows)]
+
     def identify(self, batch: Batch, lesson: str) -> tuple[dict[Sender, str], dict[Sender, str]]:
         """Each sender's student, and for the others, why they have none.
 
-        Without a roster, a sender who is not known becomes a new student.
+        Without a roster, a sender who is not known becomes a new student. A group's files are
+        given to each of its members.
         """
+        for group in list(batch.files):
+            members = self.members(group, lesson)
+            for member in (Sender(it.name, it.number, MOODLE) for it in members):
+                batch.files[member] += [replace(it, sender=member) for it in batch.files[group]]
+            if members:
+                del batch.files[group]
         known = {sender: alias.student for sender in batch.files if (alias := self.alias(sender))}
         possible = {it: self._possible(it, batch) for it in batch.files if it not in known}
         # Two numbers in one batch are two people, so a name that fits both settles nothing.
@@ -177,9 +211,9 @@ def _orders(name: str) -> set[str]:
     return {simplified("".join(words[n:] + words[:n])) for n in range(len(words))} - {""}
 
 
-def safe_name(name: str) -> str:
+def safe_name(name: str, longest: int = 120) -> str:
     """The name itself if any system can use it for a file, and otherwise one made from it."""
-    safe = _DEVICE.sub("_", _UNSAFE.sub("_", name)).encode()[:120].decode(errors="ignore")
+    safe = _DEVICE.sub("_", _UNSAFE.sub("_", name)).encode()[:longest].decode(errors="ignore")
     return name if safe == name else f"{safe}-{digest(name)[:8]}"
 
 

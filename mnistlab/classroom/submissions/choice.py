@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from mnistlab.classroom.course.ledger import NO_NOTEBOOK, UNREADABLE, WRONG_LESSON, NotGraded
@@ -14,11 +14,15 @@ from mnistlab.exercises.ipynb.reader import read_notebook
 
 @dataclass(frozen=True)
 class Choice:
-    """A notebook of the right lesson, and how many of its answer cells are filled in."""
+    """A notebook of the right lesson, and how many of its answer cells are filled in.
+
+    `first` is the earliest upload of the very same notebook, which says when it was handed in.
+    """
 
     file: Collected
     content: bytes
     answered: int
+    first: Collected
 
 
 def choose(master: Master, lesson: str, files: Sequence[Collected]) -> tuple[Choice, list[str]]:
@@ -34,7 +38,7 @@ def choose(master: Master, lesson: str, files: Sequence[Collected]) -> tuple[Cho
             faults.append(f"{file.upload.path.name}: {error}")
             continue
         if master.is_this_lesson(cells):
-            choices.append(Choice(file, content, master.answered(cells)))
+            choices.append(Choice(file, content, master.answered(cells), file))
     if not choices:
         raise _refusal(files, faults)
 
@@ -51,11 +55,14 @@ def choose(master: Master, lesson: str, files: Sequence[Collected]) -> tuple[Cho
     notes, taken = [], _name(chosen)
     if rivals := [_name(it) for it in tied if it.content != chosen.content]:
         notes.append(f"{taken} was taken, but it is a tie with {', '.join(rivals)}.")
-    elif len(notebooks) > 1:
-        notes.append(f"Of several notebooks, {taken} was taken.")
+    others = [str(it.upload.path) for it in notebooks if it is not chosen.file]
+    if others := [name for name in others if name not in rivals]:
+        notes.append(f"Of several notebooks, {taken} was taken, and not {', '.join(others)}.")
     if fuller := [_name(it) for it in choices if it.answered > chosen.answered]:
         notes.append(f"More is answered in {', '.join(fuller)}.")
-    return chosen, notes + faults
+    same = [it.file for it in choices if it.content == chosen.content]
+    first = min(same, key=lambda it: (it.sent or datetime.max, it.serial))
+    return replace(chosen, first=first), notes + faults
 
 
 def _name(choice: Choice) -> str:

@@ -13,10 +13,17 @@ from nbgrader.utils import parse_utc
 from traitlets import import_item
 from traitlets.config import Config
 
+from mnistlab.classroom.course.tables import simplified
 from mnistlab.classroom.submissions.uploads import Upload
 from mnistlab.errors import DataError
 
-MOODLE, CANVAS, BLACKBOARD = "Moodle", "Canvas", "Blackboard"
+MOODLE, CANVAS, BLACKBOARD, BRIGHTSPACE = "Moodle", "Canvas", "Blackboard", "Brightspace"
+
+_BRIGHTSPACE_TIME = r"([A-Z][a-z]{2} \d\d?, \d{4}) (\d\d?)(\d\d) ([AP]M)"
+_BRIGHTSPACE = (
+    r"(.*?/)??(?P<prefix>(?P<number>\d+)-\d+ - (?P<student_id>[^/]+?) ?- "
+    rf"(?P<timestamp>{_BRIGHTSPACE_TIME}))( - |/)(?P<file_id>.*)"
+)
 
 _PATTERNS = [
     (
@@ -59,11 +66,14 @@ class Collected:
     sent: datetime | None = None
     serial: int = 0
     late: bool = False
+    prefix: str = ""
 
     @property
     def reply_prefix(self) -> str:
         """How the name of a file must start for the LMS to pass it to this student, or ""."""
         name, number, system = self.sender
+        if system == BRIGHTSPACE:
+            return f"{self.prefix} - "
         name = name.replace("_", " ")  # Both systems split the file's name at each "_".
         if system == MOODLE:
             return f"{name}_{number}_assignsubmission_file_"
@@ -71,9 +81,11 @@ class Collected:
 
 
 class LmsCollector(FileNameCollectorPlugin):
-    """nbgrader's collector, which also knows the names that Moodle, Canvas and Blackboard give."""
+    """nbgrader's collector, which also knows the names that four LMSs give."""
 
     def collect(self, submitted_file: str) -> dict[str, Any] | None:
+        if match := re.match(_BRIGHTSPACE, submitted_file):  # A teacher's pattern loses its time.
+            return match.groupdict() | {"system": BRIGHTSPACE}
         if self.named_regexp and (found := super().collect(submitted_file)):
             return dict(found)
         for system, pattern in _PATTERNS:
@@ -117,6 +129,7 @@ class Batch:
                 sent=_time(found.get("timestamp"), path),
                 serial=int(found.get("serial") or 0),
                 late=bool(found.get("late")),
+                prefix=found.get("prefix", ""),
             )
         if len(path.parts) > 1:
             return Collected(upload, Sender(path.parts[0]), path.name)
@@ -141,7 +154,9 @@ class Batch:
         inside = [file for upload in uploads if (file := self._collect(upload, wrapped=True))]
         names = {file.sender.name for file in inside}
         signed = {self.without_lesson(it) for it in names if " - " in it} - names
-        if len(signed) > 1 or any(file.sender.system for file in inside):
+        if set(map(simplified, signed)) - {simplified(min(tops))} or any(
+            file.sender.system for file in inside
+        ):
             return True
         entries = {upload.path.parts[1] for upload in uploads}
         if origin.is_dir() or any(re.match(self.lesson_name, entry) for entry in entries):
@@ -155,6 +170,8 @@ def _time(text: str | None, path: PurePosixPath) -> datetime | None:
     try:
         if re.fullmatch(r"\d{4}(-\d\d){5}", text):  # nbgrader would take the end for a time zone.
             return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
+        if parts := re.fullmatch(_BRIGHTSPACE_TIME, text):  # 105 PM could be taken for 10:05.
+            return datetime.strptime(" ".join(parts.groups()), "%b %d, %Y %I %M %p")
         time: datetime = parse_utc(text)
     except (ValueError, OverflowError):
         raise DataError(f"{text} in the name {path} is not a time. Rename the file.") from None

@@ -10,7 +10,7 @@ import pytest
 from mnistlab.classroom.course.folder import source_copy
 from mnistlab.classroom.course.ledger import NotGraded
 from mnistlab.classroom.course.master import Master
-from mnistlab.classroom.release.rehearsal import warn_of_tests_that_cannot_fail
+from mnistlab.classroom.release.slips import warn_of_tests_that_cannot_fail
 from mnistlab.classroom.submissions.choice import choose
 from mnistlab.classroom.submissions.file_names import Collected, Sender
 from mnistlab.classroom.submissions.uploads import Upload
@@ -134,7 +134,7 @@ def test_a_tie_is_flagged_unless_the_files_are_the_same(names):
     _, notes = choose(MASTER, "lesson", uploads(files))
     assert notes == [f"{second} was taken, but it is a tie with {first}."]
     _, notes = choose(MASTER, "lesson", uploads(files | {second: files[first]}))
-    assert notes == [f"Of several notebooks, {second} was taken."]
+    assert notes == [f"Of several notebooks, {second} was taken, and not {first}."]
 
 
 @pytest.mark.parametrize(

@@ -52,4 +52,4 @@ def test_under_course_grade(course, lesson):
 
 def test_a_notebook_has_the_time_that_its_project_was_promised():
     limits = [Grader(SimpleNamespace(name=it, files=dict)).time_limit for it in EVERY_LESSON]
-    assert limits == [270 if lesson == PROJECT else 60 for lesson in EVERY_LESSON]
+    assert limits == [480 if lesson == PROJECT else 60 for lesson in EVERY_LESSON]

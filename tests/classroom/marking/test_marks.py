@@ -82,7 +82,7 @@ def test_a_file_beside_the_lesson_counts_only_once_it_is_released(quick):
 
 def test_a_failed_second_run_keeps_the_marks(quick, monkeypatch):
     quick.grade({"a.ipynb": quick.notebook()})
-    monkeypatch.setattr("mnistlab.classroom.marking.grader.run_cells", time_out)
+    monkeypatch.setattr("mnistlab.classroom.marking.grader.run_steps", time_out)
     assert "a keeps their marks" in quick.do("grade", ONE, "--force")
     shutil.rmtree(quick.course / "autograded")
     shutil.rmtree(quick.course / "reports")
@@ -92,7 +92,7 @@ def test_a_failed_second_run_keeps_the_marks(quick, monkeypatch):
 
 
 def test_a_notebook_that_timed_out_can_be_marked_by_hand(quick, monkeypatch):
-    monkeypatch.setattr("mnistlab.classroom.marking.grader.run_cells", time_out)
+    monkeypatch.setattr("mnistlab.classroom.marking.grader.run_steps", time_out)
     quick.grade({"a.ipynb": quick.notebook(why="=Mine.")})
     assert quick.answers()[0]["answer"] == "'=Mine."
     quick.mark({"a": "1,5"})
@@ -176,10 +176,10 @@ def test_due_dates_extensions_and_penalties(quick):
     quick.do("due", ONE, "2026-10-09 17:00")
     name = "Lab_{}_attempt_2026-10-10-18-00-00_x.ipynb"
     quick.grade(dict.fromkeys([name.format("a"), name.format("b"), "c.ipynb"], quick.notebook()))
-    quick.grade({"a.ipynb": quick.notebook(2)})  # A mended copy is as late as its original.
+    quick.grade({name.format("a").replace("-00_x", "-01_x"): quick.notebook(2)})
     quick.mark(dict.fromkeys("abc", 1))
     assert quick.column("due", "late", "penalty", "final") == {
-        "a": "2026-10-09 17:00:00 / by 1 day, 1:00:00 / 3 / 0",
+        "a": "2026-10-09 17:00:00 / by 1 day, 1:00:01 / 3 / 0",
         "b": "2026-10-12 17:00:00 /  /  / 4",
         "c": "2026-10-09 17:00:00 / unknown /  / 4",
     }
@@ -245,7 +245,10 @@ def test_nbgraders_own_command_agrees(small):
         (small.course / folder).mkdir()
         shutil.copy(small.path("source"), small.course / folder / "part.ipynb")
     nbgrader(small.course, "generate_assignment", "other")
-    nbgrader(small.course, "autograde", "*", "--force")
+    with pytest.raises(AssertionError, match="would run it with your rights"):
+        nbgrader(small.course, "autograde", "other")
+    nbgrader(small.course, "autograde", ONE, "--force")
+    nbgrader(small.course, "autograde", "other", "--GradeLesson.unconfined=True")
     small.do("report")
     assert small.reports() == before
     with Course(small.course).gradebook() as gradebook:

@@ -18,7 +18,7 @@ QUESTIONS = questions_in(nbformat.v4.new_notebook(cells=CELLS))
 
 
 def graded(student, mistake="", written=None):
-    diagnosis = Diagnosis("wrong" if mistake else "passed", mistake)
+    diagnosis = Diagnosis("wrong" if mistake else "passed", tuple(filter(None, mistake.split(";"))))
     marks = {"f": Mark(0 if mistake else 1, diagnosis), "why": Mark(written, Diagnosis())}
     return Row(student, GRADED, marks)
 
@@ -39,6 +39,12 @@ def test_zero_not_graded_and_awaiting_are_three_different_things():
     assert "<td>1 of 2</td><td>50%</td>" in pages.class_report(results, [])
     assert "Not graded: timed out" in pages.feedback(results, late)
     assert "0 of 1 students" in pages.class_report(sheet(late), [])
+
+
+def test_both_mistakes_in_one_answer_are_counted():
+    results = sheet(graded("a", "rare;common"), graded("b", "common"))
+    counted = [(failure.mistake, failure.students) for failure in results.failures()]
+    assert counted == [("common", ["a", "b"]), ("rare", ["a"])]
 
 
 def test_the_commonest_mistake_comes_first():

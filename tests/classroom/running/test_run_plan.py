@@ -1,7 +1,7 @@
 import pytest
 
 from mnistlab.classroom.course.folder import source_copy
-from mnistlab.classroom.marking.run_plan import cells_to_run, steps_to_run
+from mnistlab.classroom.running.run_plan import cells_to_run, steps_to_run
 from mnistlab.exercises.ipynb.worked import lessons
 from tests.classroom.support import cell
 
@@ -42,7 +42,7 @@ def test_a_students_experiment_runs_but_does_not_bring_the_training_with_it():
 def test_matplotlib_is_imported_only_for_code_that_uses_it(answer, imported):
     first = cell("import math\nimport matplotlib.pyplot as plt")
     cells = [first, cell(f"def f(): {answer}", "answer", "f"), cell("check(f)", "test", "t")]
-    code = steps_to_run(cells, set(), {first.source})[0].code
+    code = next(it.code for it in steps_to_run(cells, set(), cells, cells) if it.answers is None)
     assert ("import math" in code, "matplotlib" in code) == (True, imported)
 
 
@@ -52,6 +52,4 @@ def test_no_lesson_loads_trains_or_shows_a_widget_for_its_marks(lesson):
     run = "\n".join(cells[position].source for position in cells_to_run(cells, set()))
     assert [slow for slow in ("ml.load(", "ml.train(", "ml.widgets.") if slow in run] == []
     # Each check must have been rewritten, or a reassigned one could earn its mark.
-    assert (
-        run.count("restore_checker()") == run.count("ml.checked(") == run.count("globals().get") > 0
-    )
+    assert run.count("ml.checked(") == run.count("globals().get") > 0

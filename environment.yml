@@ -22,7 +22,6 @@ dependencies:
   - python-isal>=1.7
   - pure_eval>=0.2.2
   - requests>=2.32
-  - safetensors>=0.5
   - threadpoolctl>=3.5
   - tqdm>=4.66
   # For the tests.
@@ -30,6 +29,7 @@ dependencies:
   - nbval>=0.11
   - pytest>=8.3
   - pytest-xdist>=3.6
+  - safetensors>=0.5
   - trustme>=1.2
   - pip
   - pip:

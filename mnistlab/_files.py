@@ -4,14 +4,15 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from mnistlab.errors import FileError, SettingError
 
 PathLike = str | os.PathLike[str]
+Result = TypeVar("Result")
 
 _SCRATCH_NAME = re.compile(r"\.mnistlab-\w+\.part")
 _ABANDONED_SECONDS = 3600
@@ -59,12 +60,16 @@ def put_in_place(scratch: Path, path: Path) -> None:
     target = path.resolve()  # Write through a link, rather than replace the link itself.
     if target.is_file():
         shutil.copymode(target, scratch)
-    # Windows refuses while another process has the target open, if only to hash or to scan it.
+    patiently(os.replace, scratch, target)
+
+
+def patiently(change: Callable[..., Result], *arguments: Path) -> Result:
+    """Rename or remove a file. Windows refuses while a program has it open, if only to scan it."""
     for pause in _PAUSES:
         with suppress(PermissionError):
-            return os.replace(scratch, target)
+            return change(*arguments)
         time.sleep(pause)
-    os.replace(scratch, target)
+    return change(*arguments)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from mnistlab._files import scratch_in, writing
+from mnistlab._files import patiently, scratch_in, writing
 from mnistlab.errors import FileError
 
 
@@ -45,7 +45,7 @@ def try_writing_in(folder: Path) -> None:
     # Not with tempfile: on Windows it takes a refusal for a name in use, and tries for hours.
     probe = scratch_in(folder)
     probe.touch(exist_ok=False)
-    probe.unlink()
+    patiently(probe.unlink)
 
 
 def keep_both(scratch: Path, path: Path) -> Path:
@@ -54,6 +54,6 @@ def keep_both(scratch: Path, path: Path) -> Path:
         free = unused_name(path)
         with suppress(FileExistsError):  # Only making something takes a name without a race.
             if scratch.is_dir():
-                return scratch.rename(free)  # This never replaces a folder that holds anything.
+                return patiently(scratch.rename, free)  # It replaces no folder that has files.
             free.touch(exist_ok=False)
-            return scratch.replace(free)
+            return patiently(scratch.replace, free)

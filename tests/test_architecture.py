@@ -24,6 +24,7 @@ LEVELS = [
 ]
 LEVEL = {part: level for level, parts in enumerate(LEVELS) for part in parts}
 LIBRARY = {part for parts in LEVELS[:4] for part in parts}
+CLASSROOM = ["course", "submissions", "roster", "running", "quiz", "marking", "release", "reports"]
 PACKAGE = Path(mnistlab.__file__).parent
 
 
@@ -58,7 +59,10 @@ def test_imports_only_go_down_and_never_round():
 @pytest.mark.parametrize(
     ("part", "folders"),
     [
-        ("classroom", ["course", "submissions", "roster", "marking", "release", "reports"]),
+        (
+            "classroom",
+            CLASSROOM,
+        ),
         ("exercises", ["ipynb", "trials", "repair", "diagnosis", "verdict"]),
     ],
 )
@@ -86,7 +90,7 @@ def test_the_tests_mirror_the_package():
         return {path.parent.relative_to(root) for path in root.glob("*/**/__init__.py")}
 
     tests, package = folders(PACKAGE.parent / "tests"), folders(PACKAGE)
-    assert tests - package == {Path("released")}
+    assert tests - package == {Path("lite"), Path("released")}
     assert {folder for folder in package if len(folder.parts) == 1} <= tests
 
 

@@ -1,9 +1,11 @@
 import os
 import time
+from pathlib import Path
 
 import pytest
 
 from mnistlab._files import write_text
+from mnistlab._folders import keep_both, try_writing_in
 from tests.support import python
 
 KILLED = """
@@ -39,3 +41,23 @@ def test_a_replaced_file_keeps_its_mode(mode, tmp_path):
     path.chmod(mode)
     write_text(path, "new")
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", mode)
+
+
+def test_a_file_that_is_held_for_a_moment_is_renamed_all_the_same(tmp_path, monkeypatch):
+    def refusing_at_first(change):
+        refusals = [PermissionError(), PermissionError()]
+
+        def attempt(*arguments):
+            if refusals:
+                raise refusals.pop()
+            return change(*arguments)
+
+        return attempt
+
+    for name in ("replace", "rename", "unlink"):
+        monkeypatch.setattr(Path, name, refusing_at_first(getattr(Path, name)))
+    try_writing_in(tmp_path)
+    (tmp_path / "file").touch()
+    (tmp_path / "folder").mkdir()
+    kept = [keep_both(tmp_path / name, tmp_path / "new") for name in ("file", "folder")]
+    assert sorted(tmp_path.iterdir()) == kept

@@ -11,6 +11,7 @@ from tests.test_docs import ROOT
 from tests.test_notebooks import assert_ran_untouched
 from tests.test_wheel import run
 from tests.workbook.support import answer, command, editing
+from tools.fetching import from_conda_forge
 
 pytestmark = [pytest.mark.colab, pytest.mark.skipif(sys.platform != "linux", reason="as Colab is")]
 VERSIONS = ROOT / "tests" / "colab-versions.txt"
@@ -22,7 +23,8 @@ class Runtime:
         self.python = folder / "environment" / "bin" / "python"
         assert self.uv, "These tests need uv on the PATH."
         run(self.uv, "build", "--wheel", "--out-dir", folder, cwd=ROOT)
-        run(self.uv, "venv", "--seed", "--python", sys.executable, "environment", cwd=folder)
+        colabs_python = from_conda_forge("python=3.13") / "bin" / "python"
+        run(self.uv, "venv", "--seed", "--python", colabs_python, "environment", cwd=folder)
         run(self.uv, "pip", "install", "--python", self.python, "-r", VERSIONS, cwd=folder)
         [wheel] = folder.glob("*.whl")
         command("lab", folder / "copies", "--for", "colab", "--install-from", wheel)
@@ -65,6 +67,7 @@ def test_an_untouched_copy_runs_to_the_end(lesson, colab, tmp_path):
     notebook = colab.execute(colab.folder / "copies" / f"{lesson}.ipynb", tmp_path)
     assert str(tmp_path) in notebook.cells[0].outputs[0].text
     assert_ran_untouched(notebook, lesson)
+    assert notebook.metadata.colab.generative_ai_disabled
     assert not list(tmp_path.glob("*-answers.ipynb"))
 
 

@@ -27,9 +27,9 @@ _QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
-_KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 _EXECUTE = f"""async (code) => {{
-    const future = {_KERNEL}.requestExecute({{code}});
+    const future = {KERNEL}.requestExecute({{code}});
     let text = "";
     future.onIOPub = ({{content}}) => (text += content.text ?? content.evalue ?? "");
     await future.done;
@@ -49,16 +49,27 @@ def open_browser():
     except ImportError:
         raise NoBrowserError("Playwright is not installed: add the 'browser' group") from None
     with sync_playwright() as playwright:
-        if IN_FIREFOX:  # This channel drives an ordinary Firefox, and not Playwright's own build.
-            kind, names, options = playwright.firefox, ["firefox"], {"channel": "moz-firefox"}
-        else:
-            kind, options = playwright.chromium, {"args": _QUIET}
-            names = ["chromium", "chromium-browser", kind.executable_path]
-        program = next(filter(None, map(shutil.which, names)), None)
-        if program is None:
-            raise NoBrowserError(f"{names[0]} is not installed")
-        with kind.launch(executable_path=program, **options) as browser:
+        kind = playwright.firefox if IN_FIREFOX else playwright.chromium
+        with kind.launch(**_launch_options(kind)) as browser:
             yield browser
+
+
+def open_profile(browser, folder):
+    """A window of a second such browser, which keeps what it stores in `folder`."""
+    return browser.browser_type.launch_persistent_context(
+        folder, viewport=SIZES["laptop"], **_launch_options(browser.browser_type)
+    )
+
+
+def _launch_options(kind):
+    if IN_FIREFOX:  # This channel drives an ordinary Firefox, and not Playwright's own build.
+        names, options = ["firefox", "firefox-esr"], {"channel": "moz-firefox"}
+    else:
+        names, options = ["chromium", "chromium-browser", kind.executable_path], {"args": _QUIET}
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        raise NoBrowserError(f"{names[0]} is not installed")
+    return options | {"executable_path": program}
 
 
 @contextmanager
@@ -74,61 +85,16 @@ def lab_in_browser(folder):
         yield Lab(page, Path(folder) / "lessons", *launch(), launch=launch)
 
 
-class Lab:
-    """One notebook with one kernel. It notes console errors, and requests that leave loopback."""
+class Notebook:
+    """The notebook that is open in a page. It notes errors, and requests that leave loopback."""
 
-    def __init__(self, page, folder, address, token, launch=None):
-        self.page, self.folder, self.faults, self._launch = page, folder, [], launch
+    def __init__(self, page):
+        self.page, self.faults = page, []
         page.set_default_timeout(90_000)
         page.on("pageerror", self._note_error)
         page.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
         page.on("request", self._note_address)
         page.on("websocket", self._note_address)
-
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        notebook = nbformat.v4.new_notebook(metadata={"kernelspec": kernel})
-        notebook.cells = [nbformat.v4.new_code_cell()]
-        nbformat.write(notebook, folder / "trial.ipynb")
-        self._open(address, token)
-        page.evaluate("jupyterapp.shell.collapseLeft()")
-
-    def _open(self, address, token):
-        self._trial = address, token
-        place = "notebooks" if IN_NOTEBOOK else "lab/tree"
-        self.page.goto(f"{address}/{place}/trial.ipynb?token={token}")
-        self._import_once_idle()
-
-    def _import_once_idle(self):
-        self.page.wait_for_function(f"{_KERNEL}?.status === 'idle'")
-        self.python("import numpy as np, mnistlab as ml; from mnistlab.widgets import *")
-
-    def _leave(self):
-        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
-        noted = len(self.faults)
-        self.page.goto("about:blank")
-        del self.faults[noted:]  # Firefox reports the requests that leaving cuts short.
-
-    def reload(self):
-        """Save the notebook and load the page again. The kernel lives on."""
-        self._leave()
-        self._open(*self._trial)
-
-    def relaunch(self):
-        """Save the notebook, stop `mnistlab lab`, start it again, and open the notebook."""
-        self._leave()
-        self._open(*self._launch())
-
-    def restart_kernel(self):
-        """Do what Kernel > Restart Kernel does."""
-        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
-        self._import_once_idle()
-
-    def resize(self, size):
-        """Give the window one of `SIZES`."""
-        self.page.set_viewport_size(SIZES[size])
-        if not IN_NOTEBOOK:
-            self.page.evaluate("jupyterapp.commands.execute('filebrowser:activate')")
-            self.page.locator("#filebrowser").wait_for()
 
     def _note_error(self, error):
         # Notebook 7.7 raises this as it starts, before there is any widget.
@@ -149,7 +115,7 @@ class Lab:
         self.page.evaluate(
             """async (code) => {
                 const notebook = jupyterapp.shell.currentWidget.content;
-                notebook.activeCellIndex = 0;
+                notebook.activeCellIndex = notebook.widgets.findIndex((it) => it.model.outputs);
                 notebook.activeCell.model.sharedModel.setSource(code);
                 notebook.activeCell.model.outputs.clear();
                 await jupyterapp.commands.execute("notebook:run-cell");
@@ -180,12 +146,65 @@ class Lab:
     def draw(self, pad, stroke, lift=True):
         """Drag the mouse through the places in `stroke`."""
         surface = pad.locator(".ml-sketch")
+        surface.evaluate("(surface) => surface.scrollIntoView({block: 'nearest'})")
         self.point(surface, *stroke[0])
         self.page.mouse.down()
         for place in stroke[1:]:
             self.point(surface, *place, steps=6)
         if lift:
             self.page.mouse.up()
+
+
+class Lab(Notebook):
+    """One notebook with one kernel, under a real server."""
+
+    def __init__(self, page, folder, address, token, launch=None):
+        super().__init__(page)
+        self.folder, self._launch = folder, launch
+        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        notebook = nbformat.v4.new_notebook(metadata={"kernelspec": kernel})
+        notebook.cells = [nbformat.v4.new_code_cell()]
+        nbformat.write(notebook, folder / "trial.ipynb")
+        self._open(address, token)
+        page.evaluate("jupyterapp.shell.collapseLeft()")
+
+    def _open(self, address, token):
+        self._trial = address, token
+        place = "notebooks" if IN_NOTEBOOK else "lab/tree"
+        self.page.goto(f"{address}/{place}/trial.ipynb?token={token}")
+        self._import_once_idle()
+
+    def _import_once_idle(self):
+        self.page.wait_for_function(f"{KERNEL}?.status === 'idle'")
+        self.python("import numpy as np, mnistlab as ml; from mnistlab.widgets import *")
+
+    def _leave(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        noted = len(self.faults)
+        self.page.goto("about:blank")
+        del self.faults[noted:]  # Firefox reports the requests that leaving cuts short.
+
+    def reload(self):
+        """Save the notebook and load the page again. The kernel lives on."""
+        self._leave()
+        self._open(*self._trial)
+
+    def relaunch(self):
+        """Save the notebook, stop `mnistlab lab`, start it again, and open the notebook."""
+        self._leave()
+        self._open(*self._launch())
+
+    def restart_kernel(self):
+        """Do what Kernel > Restart Kernel does."""
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        self._import_once_idle()
+
+    def resize(self, size):
+        """Give the window one of `SIZES`."""
+        self.page.set_viewport_size(SIZES[size])
+        if not IN_NOTEBOOK:
+            self.page.evaluate("jupyterapp.commands.execute('filebrowser:activate')")
+            self.page.locator("#filebrowser").wait_for()
 
 
 def press(widget, name):

@@ -3,15 +3,19 @@
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from mnistlab._folders import store
+from tools.fetching import LAB_EXTENSIONS
 
 _OFFLINE = {"news_url": None, "check_for_updates_class": "jupyterlab.NeverCheckForUpdate"}
+_WEBSITES_OWN = "@jupyterlite"
 
 
 @contextmanager
@@ -22,6 +26,9 @@ def running_lab(folder, python=sys.executable, arguments=("lessons",), notebook=
     """
     config = {app: {"expose_app_in_browser": True} for app in ("LabApp", "JupyterNotebookApp")}
     config["LabApp"] |= _OFFLINE if notebook else {}
+    if python == sys.executable and (LAB_EXTENSIONS / _WEBSITES_OWN).exists():
+        for settings in config.values():
+            settings["labextensions_path"] = [str(_learners_extensions(folder / "extensions"))]
     store(folder / "config" / "jupyter_config.json", json.dumps(config).encode())
     environment = os.environ | {
         "JUPYTER_CONFIG_DIR": str(folder / "config"),
@@ -63,7 +70,14 @@ def running_lab(folder, python=sys.executable, arguments=("lessons",), notebook=
             server.kill()
 
 
-def _is_listening(address):
+def _learners_extensions(folder: Path) -> Path:
+    """Leave out the kernel that the `website` group installs. It logs errors in any other lab."""
+    if not folder.exists():
+        shutil.copytree(LAB_EXTENSIONS, folder, ignore=shutil.ignore_patterns(_WEBSITES_OWN))
+    return folder
+
+
+def _is_listening(address: str) -> bool:
     """Jupyter prints its address a moment before it answers there."""
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", int(address.rpartition(":")[2]))) == 0

@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.14"]
+        python: ["3.11", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -24,12 +24,15 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: pip install uv
       - run: uv run pytest -q
-      - run: uv run --extra teach pytest -q tests -m "grading or wheel"
+      - run: uv run pytest -q tests -m wheel
 
   everything:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm
-    timeout-minutes: 45
+    container:
+      image: python:3.11-bookworm
+      options: --privileged # bubblewrap makes namespaces of its own.
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run

@@ -11,14 +11,20 @@ concurrency: pages
 jobs:
   build:
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    container:
+      image: python:3.11-bookworm
+      options: --privileged # bubblewrap makes namespaces of its own.
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v6
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.11"
-      - run: pip install uv
-      - run: uv run --group website python -m tools.website
+      - uses: mamba-org/setup-micromamba@v2
+      - run: apt-get update && apt-get install -y bubblewrap chromium dpkg-dev
+      - run: pip install uv && uv sync --extra teach --group browser --group website
+      - run: uv run --no-sync python -m tools.website
+      - run: uv run --no-sync pytest -q tests -m "lite or website"
+        env:
+          MNISTLAB_SITE: build/website
+          MNISTLAB_REQUIRE_BROWSER: "1"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: build/website

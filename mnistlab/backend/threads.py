@@ -6,8 +6,9 @@ thread, and large work is cut into parts by its size alone. Whichever thread is 
 """
 
 import math
+import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
@@ -21,6 +22,7 @@ from mnistlab.backend import Array, array_module
 from mnistlab.backend.cores import usable_cores
 
 MOST_THREADS = 64
+_HAS_THREADS = sys.platform != "emscripten"  # Python in a browser cannot start one.
 # Waking a thread takes about 0.05 ms, so a part must be worth several times that.
 _PART_OF_A_PRODUCT = 12_000_000  # Multiplications.
 _PART_OF_A_VECTOR = 100_000  # Numbers.
@@ -50,6 +52,11 @@ def in_parts(work: Callable[..., None], *vectors: Array) -> None:
     if parts == 1:
         return work(*vectors)
     _share(lambda part: work(*(vector[part] for vector in vectors)), len(vectors[0]), parts)
+
+
+def side_by_side(work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    """`work` on each item, for work that releases Python's lock, as unpacking does."""
+    return list((_helpers.map if _HAS_THREADS else map)(work, items))
 
 
 def _parts(array: Array, worth: float) -> int:
@@ -93,9 +100,9 @@ def using_threads(count: int) -> Iterator[None]:
     with _lock:
         _holders.append(_holders[0] if _holders else [it.num_threads for it in _libraries()])
         _set_numpys([1] * len(_libraries()))
-    token = _threads.set(count)
+    token = _threads.set(count if _HAS_THREADS else 0)
     try:
-        _touch_scratch_memory(min(count, _MOST_PARTS))
+        _touch_scratch_memory(min(_threads.get(), _MOST_PARTS))
         yield
     finally:
         _threads.reset(token)

@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 import mnistlab as ml
-from mnistlab._files import as_path, writing
+from mnistlab._files import as_path, patiently, writing
 from mnistlab._folders import unused_name
 from mnistlab.cli import shared
 from mnistlab.data.splits import SPLITS
@@ -118,11 +118,11 @@ def _replace_folder(data: ml.Splits, form: str, folder: Path) -> None:
     WRITERS[form](data, new)
     try:
         if any(folder.iterdir()):
-            old = folder.rename(unused_name(folder.with_name(f"{folder.name}-old")))
+            old = patiently(folder.rename, unused_name(folder.with_name(f"{folder.name}-old")))
             shared.note(f"What was in {folder} is now in {old}.")
         else:
             folder.rmdir()
-        new.rename(folder)
+        patiently(new.rename, folder)
     except OSError as error:
         raise FileError(
             f"Cannot replace {folder}: {error.strerror}. The data is in {new}."

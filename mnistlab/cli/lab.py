@@ -41,6 +41,7 @@ def lab(
     """Open the lessons in JupyterLab, where you left off or at a LESSON: 01, or afternoon.
 
     FOLDER is this one if it holds lessons, or else mnistlab-lessons. Your work there is kept.
+    It may also be the zip that "Save my work" made in a browser.
     """
     from mnistlab.workbook import copies, updates
     from mnistlab.workbook.folders import usual_folder
@@ -55,6 +56,8 @@ def lab(
         return
     lesson = match_lesson(lesson, list(lessons())) if lesson else None
     path = (usual_folder() if folder is None else as_path(folder)).resolve()
+    if path.suffix.lower() == ".zip" and not path.is_dir():
+        path = _unpacked(path)
 
     chosen = copies.place(path, lesson or next(iter(lessons())), solved)
     if fresh:
@@ -78,6 +81,18 @@ def lab(
     if not copy_only:
         opening = (chosen, "", "") if fresh or solved else _resume(chosen, lesson)
         launch(*opening, port, no_browser)
+
+
+def _unpacked(archive: Path) -> Path:
+    from mnistlab.workbook import saved_work
+
+    folder = archive.with_suffix("")
+    if folder.is_dir():
+        note(f"{folder} is there already, so {archive.name} was not unpacked again.")
+    else:
+        saved_work.unpack(archive, folder)
+        note(f"Unpacked {archive.name}. To come back to this work, run the same command.")
+    return saved_work.lessons_in(folder)
 
 
 def _ways_in() -> str:

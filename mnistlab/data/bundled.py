@@ -1,9 +1,9 @@
 """The four MNIST archives that ship inside the package."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from mnistlab._checks import require_choice
+from mnistlab.backend.threads import side_by_side
 from mnistlab.data.dataset import Dataset
 from mnistlab.data.splits import Splits
 from mnistlab.idx import read_idx
@@ -32,8 +32,7 @@ def load_mnist() -> Splits:
         images, labels = (read_idx(mnist_file(f"{split}-{it}")) for it in ("images", "labels"))
         return Dataset(images, labels, pixel_range=(0, 255))
 
-    with ThreadPoolExecutor() as pool:  # Unpacking releases Python's lock, so the two overlap.
-        train, test = pool.map(read, ["train", "test"])
+    train, test = side_by_side(read, ["train", "test"])
     data = Splits("mnist", {"train": train, "test": test}, credit=CREDIT)
     data.plan_summary = (
         f"mnist: {len(train):,} train images; {len(test):,} test images; 28 x 28 pixels; "

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
+from mnistlab.exercises.ipynb.reader import encodable
+
 RECORD_TYPE = "application/vnd.mnistlab.check+json"
 
 _LOOKS = {"passed": ("#009e73", "✓")}
@@ -81,8 +83,28 @@ class Result:
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """A record beside the display, from which a class report counts mistakes."""
-        fields = ("exercise", "outcome", "mistake", "explanation", "evidence")
-        return {RECORD_TYPE: {name: getattr(self, name) for name in fields}}
+        return {RECORD_TYPE: self.record()}
+
+    def record(self) -> dict[str, Any]:
+        """The verdict as plain data."""
+        fields = ("exercise", "outcome", "mistake", "other_mistakes", "explanation", "evidence")
+        return {name: getattr(self, name) for name in fields}
+
+    @classmethod
+    def from_record(cls, exercise: str, record: dict[str, Any]) -> "Result":
+        """The reverse. Only text is taken from it, and not much, since anyone may have made it."""
+
+        def text(value: Any) -> str:
+            return encodable(value[:2000]) if isinstance(value, str) else ""
+
+        return cls(
+            exercise,
+            text(record["outcome"]),
+            text(record["explanation"]),
+            tuple((text(label), text(value)) for label, value in record["evidence"][:30]),
+            text(record["mistake"]) or None,
+            other_mistakes=tuple(map(text, record.get("other_mistakes", ())[:10])),
+        )
 
 
 @dataclass(frozen=True)

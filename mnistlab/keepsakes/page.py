@@ -66,7 +66,7 @@ def save_page(
         model=model,
         exam=exam,
         credit=bundled.CREDIT if on_mnist else "",
-        network=_for_the_script(model, names, exam),
+        network=for_the_script(model, names, exam),
         answers={name: _coloured(text) for name, text in _own_code().items()},
         style=(_STATIC / "page.css").read_text("utf-8"),
         script=joined_script(_STATIC / "page.js"),
@@ -76,7 +76,9 @@ def save_page(
     print(f"{saved(target, path)}{score} Open it in a browser, or send it to a friend.")
 
 
-def _for_the_script(model: MLP, names: Sequence[str], exam: Evaluation | None) -> dict[str, Any]:
+def for_the_script(model: MLP, names: Sequence[str], exam: Evaluation | None) -> dict[str, Any]:
+    """A network as network.js unpacks it, with an example of each class from the exam."""
+
     def packed(values: np.ndarray, dtype: str = "<f4") -> str:
         return b64encode(values.astype(dtype).tobytes()).decode()
 

@@ -1,6 +1,7 @@
 """Gathering a learner's answers into one program, which needs only numpy and MNIST's files."""
 
 import os
+import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -51,6 +52,10 @@ def save_code(path: PathLike, lesson: str | int = "") -> None:
             f'ml.save_code("{path.name}", lesson="06").'
         )
     target = write_sealed(path, _program(lesson))
+    if sys.platform == "emscripten":  # MNIST would weigh on the browser's storage for good.
+        print(f"{saved(target, path)} To run it, download it to a computer that has Python.")
+        print(f"It needs the folder {_DATA_FOLDER}, which the website's install page offers.")
+        return
     for file in bundled.FOLDER.iterdir():
         if not os.path.lexists(copy := path.parent / _DATA_FOLDER / file.name):
             store(copy, file.read_bytes())

@@ -27,7 +27,7 @@ _NOT_IN_VERSION_1 = {"pixel_range": None, "preparation": ""}
 
 def write_model(path: PathLike, state: dict[str, Any]) -> None:
     """Write a model's state, as `MLP.__getstate__` gives it."""
-    import safetensors.numpy  # Only a model that is saved or loaded needs it.
+    from mnistlab.nn.tensor_file import write_tensors  # Only saving and loading need the format.
 
     tensors = {"input_mean": state["input_mean"]}
     shapes = _parameter_shapes(state["sizes"])
@@ -44,12 +44,12 @@ def write_model(path: PathLike, state: dict[str, Any]) -> None:
         "crc32": _checksum(tensors),
     }
     with writing(path) as file:
-        file.write(safetensors.numpy.save(tensors, metadata))
+        write_tensors(file, tensors, metadata)
 
 
 def read_model(path: PathLike, activations: Collection[str]) -> dict[str, Any]:
     """Read and check a model's state. Its activation must be one of `activations`."""
-    import safetensors
+    from mnistlab.nn.tensor_file import read_header, read_tensors
 
     path = as_path(path)
     with open_file(path) as file:
@@ -61,10 +61,10 @@ def read_model(path: PathLike, activations: Collection[str]) -> dict[str, Any]:
             "loading one can run any code. Use a file written by model.save."
         )
     try:
-        with enough_memory(str(path)), safetensors.safe_open(path, framework="numpy") as content:
-            metadata = content.metadata() or {}
+        with enough_memory(str(path)), open_file(path) as file:
+            header, metadata = read_header(file)
             _check_format(str(path), metadata)
-            tensors = {name: content.get_tensor(name) for name in content.keys()}  # noqa: SIM118
+            tensors = read_tensors(file, header)
         stored = json.loads(metadata["settings"])
         if metadata["format_version"] == "1":
             stored |= _NOT_IN_VERSION_1
@@ -79,10 +79,8 @@ def read_model(path: PathLike, activations: Collection[str]) -> dict[str, Any]:
             problem = "its weights do not match their checksum"
     except DataError:
         raise
-    except (safetensors.SafetensorError, ValueError, TypeError, KeyError, AttributeError) as error:
+    except (ValueError, OverflowError, TypeError, KeyError, AttributeError, RuntimeError) as error:
         problem = f"{type(error).__name__}: {error}"
-    except RecursionError:
-        problem = "its settings are nested too deeply"
     if problem:
         raise DataError(
             f"{path} is damaged or is not a model file ({problem}). "

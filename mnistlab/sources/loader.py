@@ -1,10 +1,10 @@
 """From a name or a path to a plan, and from the plan to splits."""
 
 import os
+import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ import numpy as np
 from mnistlab._checks import require_choice
 from mnistlab._files import PathLike, as_path
 from mnistlab._limits import enough_memory
+from mnistlab.backend.threads import side_by_side
 from mnistlab.data import bundled
 from mnistlab.data.dataset import Dataset
 from mnistlab.data.labels import label_column, number_labels
@@ -60,6 +61,12 @@ def planning(
 def _files_of(name: str) -> list[Path]:
     if not CATALOGUE[name].files:
         return sorted(bundled.FOLDER.glob("*.gz"))
+    if sys.platform == "emscripten":
+        raise FileError(
+            f"A web page may not download {name} from another site. Download its files yourself "
+            f"from {CATALOGUE[name].mirrors[0]}, drag them into a new folder in the list of files, "
+            "and load that folder."
+        )
     from mnistlab.sources.downloads import fetch
 
     return fetch(CATALOGUE[name])
@@ -116,10 +123,9 @@ def load_images(
 def _read_splits(plan: Plan) -> dict[str, Examples]:
     parts = [copies[0] for copies in plan.splits.values()]
     is_idx = all(part.form == "IDX" for copies in plan.splits.values() for part in copies)
-    with ThreadPoolExecutor() as pool:
-        # Unpacking releases Python's lock, so threads overlap for IDX files and for nothing else.
-        read = (pool.map if is_idx else map)(_read_copies, plan.splits.values())
-        splits = dict(zip(plan.splits, read, strict=True))
+    # Unpacking releases Python's lock, so threads overlap for IDX files and for nothing else.
+    read = (side_by_side if is_idx else map)(_read_copies, list(plan.splits.values()))
+    splits = dict(zip(plan.splits, read, strict=True))
     # Pictures are upright, and `convert` stores notes beside files that it has set right.
     named_itself = parts[0].entry.family.startswith("emnist")
     is_converted = any(it.form == "pictures" for it in parts) or (plan.notes and not named_itself)

@@ -115,6 +115,7 @@ def for_colab(lesson: str, notebook: NotebookNode, origin: Origin) -> NotebookNo
         nbformat.v4.new_markdown_cell(_INTRODUCTION, id="in-colab"),
     ]
     notebook.metadata.setdefault("mnistlab", {})["install_from"] = origin.source
+    notebook.metadata.colab = {"generative_ai_disabled": True}  # It would offer the answers.
     if lesson == _NEEDS_A_GPU:
         notebook.metadata.accelerator = "GPU"
     return notebook

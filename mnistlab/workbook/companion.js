@@ -1,5 +1,6 @@
 // A JupyterLab extension that helps a learner to stop, to come back, to type in the right place
-// and to see small print. launcher.py installs it for one run of `mnistlab lab`.
+// and to see small print. launcher.py installs it for one run of `mnistlab lab`, and the lab in a
+// browser has it too.
 
 (() => {
   const IMPORT = /^import mnistlab as ml\b/m; // Every lesson's first cell has this line.

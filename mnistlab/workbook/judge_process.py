@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from mnistlab.exercises.definition import all_exercises
+from mnistlab.exercises.definition import Exercise, all_exercises
 from mnistlab.exercises.trials.time_limit import clock_limit
 from mnistlab.workbook.answers import passing_answer
 from mnistlab.workbook.saved import SavedNotebook
@@ -26,11 +26,11 @@ def main(folder: Path, log: Path, jobs: list[tuple[str, bool, str]]) -> None:
         for name, is_built_in, file in jobs:
             print(end=" ", file=lines, flush=True)
             notebook = SavedNotebook.read(log.with_name(file), lesson="")
-            print(_verdict(name, is_built_in, notebook, folder), file=lines, flush=True)
+            print(_verdict_on(name, is_built_in, notebook, folder), file=lines, flush=True)
     os._exit(0)  # An answer may have left a thread running.
 
 
-def _verdict(name: str, is_built_in: bool, notebook: SavedNotebook, folder: Path) -> str:
+def _verdict_on(name: str, is_built_in: bool, notebook: SavedNotebook, folder: Path) -> str:
     if not is_built_in:
         _import_teachers_modules(folder, notebook)
     exercise = all_exercises().get(name)
@@ -38,6 +38,11 @@ def _verdict(name: str, is_built_in: bool, notebook: SavedNotebook, folder: Path
         return UNKNOWN  # It was declared in the notebook itself.
     # This ends even a calculation that Python cannot interrupt, such as 9**9**9.
     faulthandler.dump_traceback_later(clock_limit(exercise.seconds) + 2, exit=True)
+    return verdict(exercise, notebook)
+
+
+def verdict(exercise: Exercise, notebook: SavedNotebook) -> str:
+    """Judge one saved answer. Call this only where it is `sheltered`."""
     started, computed = time.monotonic(), time.process_time()
     if passing_answer(exercise, notebook):
         return PASSED

@@ -10,8 +10,9 @@ from urllib.parse import quote
 
 from mnistlab._folders import store
 
+COMPANION = Path(__file__).with_name("companion.js")
 # These are defaults, so a setting that the user has chosen still holds.
-_DEFAULTS = {
+DEFAULTS = {
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 2},
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
 }
@@ -34,19 +35,21 @@ def launch(notebook: Path, cell_id: str, greeting: str, port: int | None, no_bro
 
 
 def _write_additions(folder: Path, opening: dict[str, str]) -> None:
-    """Our defaults, and companion.js as a JupyterLab extension."""
-    script = Path(__file__).with_name("companion.js").read_bytes()
+    write_extension(folder / "labextensions", "mnistlab", COMPANION)
+    page = {"mnistlab": json.dumps(opening)}  # It takes no dict.
+    for name, content in (("default_setting_overrides", DEFAULTS), ("page_config", page)):
+        store(folder / "labconfig" / f"{name}.json", json.dumps(content).encode())
+
+
+def write_extension(folder: Path, name: str, script: Path) -> None:
+    """Make a JupyterLab extension of one script, in a new folder within `folder`."""
+    content = script.read_bytes()
     # A browser keeps an extension's script for good, so the name must change when the script does.
-    entry = f"static/{hashlib.sha256(script).hexdigest()[:16]}.js"
-    store(folder / "labextensions" / "mnistlab" / entry, script)
+    entry = f"static/{hashlib.sha256(content).hexdigest()[:16]}.js"
+    store(folder / name / entry, content)
     build = {"load": entry, "extension": "./extension"}
-    package = {"name": "mnistlab", "version": "1.0.0", "jupyterlab": {"_build": build}}
-    for name, content in (
-        ("labextensions/mnistlab/package.json", package),
-        ("labconfig/default_setting_overrides.json", _DEFAULTS),
-        ("labconfig/page_config.json", {"mnistlab": json.dumps(opening)}),  # It takes no dict.
-    ):
-        store(folder / name, json.dumps(content).encode())
+    package = {"name": name, "version": "1.0.0", "jupyterlab": {"_build": build}}
+    store(folder / name / "package.json", json.dumps(package).encode())
 
 
 def _arguments(notebook: Path, port: int | None, no_browser: bool) -> list[str]:

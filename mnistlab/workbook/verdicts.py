@@ -1,6 +1,7 @@
 """Whether saved answers pass. They are judged again, because a stored output may be out of date.
 
 The judging happens in another process, so an answer that crashes or never ends harms nothing.
+A browser has no processes, so there it happens in the kernel, under the checker's own limits.
 Each verdict is kept in the folder under a digest of the code that earned it, so an answer is
 judged again only when that code changes. A stall or a crash of the process is never kept, since
 the computer may have been to blame.
@@ -23,6 +24,7 @@ from mnistlab.exercises.definition import Exercise
 from mnistlab.workbook import judge_process
 from mnistlab.workbook.judge_process import FAILED, PASSED, STALLED, UNKNOWN
 from mnistlab.workbook.saved import SavedNotebook
+from mnistlab.workbook.shelter import sheltered
 
 KEPT = ".mnistlab-progress.json"
 
@@ -43,7 +45,8 @@ def verdicts(folder: Path, attempts: list[Attempt], seconds: float) -> list[bool
     pairs = sorted(zip(digests, attempts, strict=True), key=lambda it: it[1].exercise.seconds or 0)
     waiting = {digest: attempt for digest, attempt in pairs if digest not in known}
     deadline = time.monotonic() + seconds
-    while waiting and (found := _judge(folder, list(waiting.values()), deadline)):
+    judge = _judge_here if sys.platform == "emscripten" else _judge
+    while waiting and (found := judge(folder, list(waiting.values()), deadline)):
         for digest, verdict in zip(list(waiting), found, strict=False):
             known[digest] = verdict
             del waiting[digest]
@@ -53,6 +56,12 @@ def verdicts(folder: Path, attempts: list[Attempt], seconds: float) -> list[bool
             write_text(folder / KEPT, json.dumps(judged))
     found = [known.get(digest, UNKNOWN) for digest in digests]
     return [None if verdict == UNKNOWN else verdict == PASSED for verdict in found]
+
+
+def _judge_here(folder: Path, attempts: list[Attempt], deadline: float) -> list[str]:
+    with sheltered(folder.resolve()):
+        in_time = (it for it in attempts if time.monotonic() < deadline)
+        return [judge_process.verdict(it.exercise, it.notebook) for it in in_time]
 
 
 def _judge(folder: Path, attempts: list[Attempt], deadline: float) -> list[str]:

@@ -1,8 +1,6 @@
 """The saved page, opened as a file on a phone that has no network."""
 
-import os
 import warnings
-from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -11,7 +9,7 @@ import mnistlab as ml
 from mnistlab.handwriting.prepare import prepare_symbol
 from mnistlab.nn import softmax
 from tests.keepsakes.support import as_layers, logits_of, random_layers
-from tools.browser import IN_FIREFOX, SEVEN, NoBrowserError, open_browser
+from tools.browser import IN_FIREFOX, SEVEN
 
 pytestmark = pytest.mark.browser
 
@@ -53,16 +51,6 @@ _DRAW = """([strokes, pointerId]) => {
         send("pointerup", first);
     }
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with ExitStack() as opened:
-        try:
-            yield opened.enter_context(open_browser())
-        except NoBrowserError as reason:
-            required = os.environ.get("MNISTLAB_REQUIRE_BROWSER") == "1"
-            (pytest.fail if required else pytest.skip)(str(reason))
 
 
 @pytest.fixture
@@ -131,6 +119,7 @@ def test_it_reads_a_seven_drawn_with_a_finger_and_does_not_scroll(visit, trained
         point = {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
         kind = "touchMove" if number else "touchStart"
         finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    page.wait_for_timeout(300)  # Chromium spends the tap after a flick on stopping the flick.
     finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     assert (answer_on(page), page.evaluate("scrollY")) == ("7", 0)
     assert page.locator(".ml-chosen .ml-name").inner_text() == "7"

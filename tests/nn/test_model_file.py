@@ -114,3 +114,18 @@ def test_a_file_without_a_pixel_type_learned_from_bytes_only_if_its_range_is_the
     del settings["pixel_type"]
     save_file(load_file(saved), saved.with_name("old"), stored | {"settings": json.dumps(settings)})
     assert ml.MLP.load(saved.with_name("old")).pixel_type == kind
+
+
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+def test_the_formats_own_library_and_ours_read_each_others_files(kind, tmp_path):
+    (model := ml.MLP([5, 3, 2], dtype=kind)).save(path := tmp_path / "ours")
+    np.testing.assert_array_equal(load_file(path)["layers.1.weights"], model.layers[-1].weights)
+    with safe_open(path, "numpy") as file:
+        save_file(load_file(path), tmp_path / "theirs", file.metadata())
+    np.testing.assert_array_equal(ml.MLP.load(tmp_path / "theirs").parameters, model.parameters)
+
+
+def test_bytes_after_the_last_tensor_are_refused(saved):
+    saved.write_bytes(saved.read_bytes() + bytes(4))
+    with pytest.raises(ml.MnistlabError, match="more bytes follow"):
+        ml.MLP.load(saved)

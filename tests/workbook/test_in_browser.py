@@ -1,6 +1,5 @@
 """Stopping the real `mnistlab lab`, and coming back to it."""
 
-import os
 import re
 from contextlib import contextmanager
 
@@ -11,7 +10,6 @@ from mnistlab._folders import store
 from mnistlab.exercises.definition import all_exercises
 from mnistlab.workbook import copies
 from tests.workbook.support import answer, editing, named, solution
-from tools.browser import NoBrowserError, open_browser
 from tools.lab import running_lab
 
 pytestmark = pytest.mark.browser
@@ -20,16 +18,6 @@ TOTAL = len(all_exercises())
 SIZES = {"wide": {"width": 1280, "height": 720}, "narrow": {"width": 800, "height": 720}}
 PANEL = "window.jupyterapp?.shell.currentWidget"
 SAVING = "lab/user-settings/@jupyterlab/docmanager-extension/plugin.jupyterlab-settings"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    try:
-        with open_browser() as opened:
-            yield opened
-    except NoBrowserError as reason:
-        required = os.environ.get("MNISTLAB_REQUIRE_BROWSER") == "1"
-        (pytest.fail if required else pytest.skip)(str(reason))
 
 
 @contextmanager

@@ -80,7 +80,7 @@ def test_a_stall_or_a_crash_of_the_judge_is_not_kept(mishap, folder, monkeypatch
     unlucky = f"def ink_fraction(b):\n    if 'UNLUCKY' in os.environ: {mishap}\n    return b / 255"
     answer(folder, "ink_fraction", f"import os, threading\n{unlucky}")
     with monkeypatch.context() as patch:
-        patch.setenv("UNLUCKY", "")
+        patch.setenv("UNLUCKY", "yes")
         assert report()["passed"] == 0
     assert report()["passed"] == 1
 
@@ -138,7 +138,8 @@ def test_a_teachers_exercise_counts_in_a_kernel_that_has_imported_it(folder, tmp
     shutil.copytree(release, folder, dirs_exist_ok=True)
     with editing(answer(folder, "linear")) as notebook:
         named(notebook, "margin").source = "def margin(logits): return 0"
-    text = python("import our_exercises, mnistlab; print(mnistlab.progress())", cwd=folder).stdout
+    code = "import our_exercises, mnistlab; print(ascii(mnistlab.progress()))"
+    text = python(code, cwd=folder).stdout
     assert "`linear`: passed" in text
     assert "`margin`: not passed yet" in text
 

@@ -1,1 +1,1 @@
-"""The website: the lessons as a book, the manual, and a reference made from the docstrings."""
+"""The website: a front page, the lab, the lessons as a book, the manual, and a reference."""

@@ -1,5 +1,6 @@
 """Sphinx's settings."""
 
+import re
 from importlib.resources import files
 from itertools import groupby
 from textwrap import indent
@@ -24,15 +25,24 @@ default_role = "code"
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
-add_module_names = False
 toc_object_entries_show_parents = "hide"
 
-html_theme = "furo"
+html_theme, html_favicon = "furo", "static/icon.svg"
 html_math_renderer = "mathml"
 # ziamath brings STIX Two Math. Without such a font, a root sign does not grow to cover a fraction.
 html_static_path = ["static", str(files("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf")]
-html_css_files = ["site.css"]
+html_css_files, html_js_files = ["site.css"], ["site.js"]
 html_copy_source = html_show_copyright = False
+
+
+# latex2mathml sets `a \log u` as "alogu".
+_FUNCTION = re.compile(r"(</m[in]>)?(<mi>(?:log|ln|exp|tanh)</mi>)(?=((?:<mrow>)?<m[infs])?)")
+
+
+def _with_spaces(function: re.Match[str]) -> str:
+    before, name, after = function.groups()
+    space = '<mspace width="0.17em"></mspace>'
+    return f"{before + space if before else ''}{name}{space if after else ''}"
 
 
 def _write_mathml(writer: Any, node: nodes.Element) -> None:
@@ -41,7 +51,7 @@ def _write_mathml(writer: Any, node: nodes.Element) -> None:
         mathml = f'<div class="math-wrapper">{convert(node.astext(), display="block")}</div>'
     else:
         mathml = convert(node.astext())
-    writer.body.append(mathml)
+    writer.body.append(_FUNCTION.sub(_with_spaces, mathml))
     raise nodes.SkipNode
 
 

@@ -116,7 +116,7 @@ class Outcome(NamedTuple):
 
 def attempt(reader: Reader, data: bytes, index: int) -> Outcome:
     """Put `data` in a temporary file, and ask `reader` for one image from it."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "images.idx")
         path.write_bytes(data)
         try:

@@ -368,7 +368,7 @@ class _MeteredFile(io.FileIO):
 
 
 def _fetch(read: Function, file: bytes, index: int, position: int = 0) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "records.idx")
         path.write_bytes(file)
         with _MeteredFile(path) as opened:

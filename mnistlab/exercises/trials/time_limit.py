@@ -9,7 +9,7 @@ import dis
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any, NoReturn
@@ -31,6 +31,13 @@ def processor_time() -> float:
     return time.thread_time() if hasattr(time, "thread_time") else time.process_time()
 
 
+def _time_in_the_queue() -> float:
+    """Seconds for which this thread has been ready, and has had no core. Only Linux tells."""
+    with suppress(OSError), open("/proc/thread-self/schedstat", "rb") as file:
+        return int(file.read().split()[1]) / 1e9
+    return 0
+
+
 def clock_limit(seconds: float | None) -> float:
     """How long to wait for work that may use this much processor time, or the usual amount."""
     return CLOCK_SECONDS * (seconds or PROCESSOR_SECONDS) / PROCESSOR_SECONDS
@@ -42,13 +49,17 @@ def run_with_limit(
     """Run `job` until it ends or its time is up. `listen` hears calls and learners' lines."""
     computed = processor_time() + (seconds or PROCESSOR_SECONDS)
     waited = time.monotonic() + clock_limit(seconds)
-    base, outer_trace = sys._getframe(), sys.gettrace()
+    base, outer_trace, queued = sys._getframe(), sys.gettrace(), _time_in_the_queue()
+
+    def has_waited_too_long(more: float = 0) -> bool:
+        over = time.monotonic() + more - waited
+        return over > 0 and over > _time_in_the_queue() - queued
 
     def trace(frame: FrameType, event: str, argument: Any) -> Any:
         if not is_learners(frame):
             listen(frame, event, argument)
             return None  # Watching every line is slow.
-        if processor_time() > computed or time.monotonic() > waited:
+        if processor_time() > computed or has_waited_too_long():
             _Stopper.attach(frame, base)
             return None
         if event == "call":
@@ -56,7 +67,7 @@ def run_with_limit(
         listen(frame, event, argument)
         return trace
 
-    with _without_long_waits(waited):
+    with _without_long_waits(has_waited_too_long):
         sys.settrace(trace)
         try:
             job()
@@ -73,12 +84,12 @@ def _jumps_to_itself(code: CodeType) -> bool:
 
 
 @contextmanager
-def _without_long_waits(deadline: float) -> Iterator[None]:
+def _without_long_waits(is_too_long: Callable[[float], bool]) -> Iterator[None]:
     """No trace function is called while `sleep` or `input` waits, so both are replaced."""
     usual_sleep, usual_input = time.sleep, builtins.input
 
     def sleep(seconds: float) -> None:
-        if time.monotonic() + seconds > deadline > time.monotonic():
+        if is_too_long(seconds) and not is_too_long(0):
             raise OutOfTime
         usual_sleep(seconds)
 

@@ -24,7 +24,12 @@ from mnistlab.exercises.trials.source import Span
 from mnistlab.exercises.trials.time_limit import is_learners, module_of, run_with_limit
 
 # Calling any other part of mnistlab hands the work over, so a new part is covered unasked.
-_MAY_BE_CALLED = ("mnistlab.backend", "mnistlab.exercises", "mnistlab.workbook")
+_MAY_BE_CALLED = (
+    "mnistlab.backend",
+    "mnistlab.exercises",
+    "mnistlab.workbook",
+    "mnistlab.classroom",
+)
 
 
 @dataclass
@@ -197,7 +202,7 @@ def failing(exercise: Exercise, trials: Sequence[Trial], expected: Sequence[Tria
 
 def is_deliberate(error: BaseException) -> bool:
     """Whether an error comes from a `raise` in an answer, and not from inside numpy or Python."""
-    if not (step := error.__traceback__):
+    if not (step := error.__traceback__) or "is_from_another_process" in vars(error):
         return True
     while step.tb_next:
         step = step.tb_next

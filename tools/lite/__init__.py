@@ -1,0 +1,1 @@
+"""The lab that runs in a browser alone: JupyterLite, with a Python that holds the course."""

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import socket
 import subprocess
 import sys
@@ -12,10 +11,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mnistlab._folders import store
-from tools.fetching import LAB_EXTENSIONS
+from mnistlab.workbook.launcher import write_extension
 
 _OFFLINE = {"news_url": None, "check_for_updates_class": "jupyterlab.NeverCheckForUpdate"}
-_WEBSITES_OWN = "@jupyterlite"
+_WEBSITES_KERNEL = "@jupyterlite/pyodide-kernel-extension"
 
 
 @contextmanager
@@ -26,12 +25,11 @@ def running_lab(folder, python=sys.executable, arguments=("lessons",), notebook=
     """
     config = {app: {"expose_app_in_browser": True} for app in ("LabApp", "JupyterNotebookApp")}
     config["LabApp"] |= _OFFLINE if notebook else {}
-    if python == sys.executable and (LAB_EXTENSIONS / _WEBSITES_OWN).exists():
-        for settings in config.values():
-            settings["labextensions_path"] = [str(_learners_extensions(folder / "extensions"))]
     store(folder / "config" / "jupyter_config.json", json.dumps(config).encode())
+    _hide_the_websites_kernel(folder / "first" / "labextensions")
     environment = os.environ | {
         "JUPYTER_CONFIG_DIR": str(folder / "config"),
+        "JUPYTER_PATH": str(folder / "first"),
         "JUPYTER_DATA_DIR": str(folder / "data"),
         "DISPLAY": "",
         "WAYLAND_DISPLAY": "",
@@ -70,11 +68,11 @@ def running_lab(folder, python=sys.executable, arguments=("lessons",), notebook=
             server.kill()
 
 
-def _learners_extensions(folder: Path) -> Path:
-    """Leave out the kernel that the `website` group installs. It logs errors in any other lab."""
-    if not folder.exists():
-        shutil.copytree(LAB_EXTENSIONS, folder, ignore=shutil.ignore_patterns(_WEBSITES_OWN))
-    return folder
+def _hide_the_websites_kernel(extensions: Path) -> None:
+    """Put an empty extension in its place, since it logs errors in any other lab, even disabled."""
+    script, empty = extensions / "empty.js", "{ init() {}, get: () => () => [] }"
+    store(script, f"(window._JUPYTERLAB ??= {{}})['{_WEBSITES_KERNEL}'] = {empty};".encode())
+    write_extension(extensions, _WEBSITES_KERNEL, script)
 
 
 def _is_listening(address: str) -> bool:

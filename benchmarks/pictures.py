@@ -12,8 +12,8 @@ from PIL import Image
 
 import mnistlab as ml
 from benchmarks.measuring import table
-from mnistlab.cli.readings import kept_model
 from mnistlab.handwriting.pictures import as_picture, flatten
+from mnistlab.handwriting.shapes import digit_reader
 from mnistlab.handwriting.writing import find_writing
 from tools.pages import PAGES
 from tools.photos import PHOTOS, UNREADABLE
@@ -82,7 +82,7 @@ def seconds_for_a_large_photo(model, test):
 @click.option("--real", type=Path, help="A folder of photos, with file and digits in labels.csv.")
 def main(count: int, photos: int, real: Path | None) -> None:
     """Score the model of `mnistlab predict`. A photo is right only if every digit is, in order."""
-    data, model = ml.load(), kept_model()
+    data, model = ml.load(), digit_reader()
     seconds = seconds_for_a_large_photo(model, data.test)
     print(f"A page of 60 digits in 12 megapixels: {seconds:.1f} s")
     if count:

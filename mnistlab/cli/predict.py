@@ -16,7 +16,7 @@ from mnistlab.sources.loader import load_images
 
 @click.command()
 @click.argument("pictures", metavar="PICTURE...|DATA", nargs=-1, required=True)
-@click.option("--model", "model_file", metavar="FILE", help="By default one is trained and kept.")
+@click.option("--model", "model_file", metavar="FILE", help="By default, mnistlab's own.")
 @click.option("--out", metavar="FILE", help="Write the predictions here, as CSV.")
 @click.option("--marked", metavar="FILE", help="Save the photo with each mark boxed and read.")
 @click.option("--anyway", is_flag=True, help="Go on with images unlike those that it learned from.")
@@ -37,12 +37,13 @@ def predict(
 
     Given a file of images instead, such as Kaggle's test.csv, write a CSV with a label for each.
     """
-    from mnistlab.cli.readings import kept_model, probabilities_of, read_pictures, with_boxes
+    from mnistlab.cli.readings import probabilities_of, read_pictures, with_boxes
     from mnistlab.handwriting.model_input import preparation_for
+    from mnistlab.handwriting.shapes import digit_reader
 
     target = shared.claim(out, force) if out else None
-    model = ml.MLP.load(model_file) if model_file else None
-    wants_digits = model is None or preparation_for(model) == "digit"
+    model = ml.MLP.load(model_file) if model_file else digit_reader()
+    wants_digits = preparation_for(model) == "digit"
     is_data = len(pictures) == 1 and _is_data(pictures[0])
     prepare = wants_digits or loading["prepare"]
     if marked:
@@ -54,7 +55,6 @@ def predict(
     if is_data:
         images = load_images(pictures[0], prepare_pictures=wants_digits, **loading)
         shared.note(images.plan_summary)
-        model = model or kept_model()
         labels = probabilities_of(model, images.dataset, pictures[0], anyway).argmax(axis=1)
         names = [model.class_names[label] for label in labels]
         results: list[dict[str, Any]] = [

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-import click
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -14,17 +13,11 @@ from mnistlab.errors import DataError
 from mnistlab.handwriting.model_input import as_stored_for
 from mnistlab.handwriting.pictures import as_picture, flatten
 from mnistlab.handwriting.reading import writing_in
-from mnistlab.handwriting.styles import with_other_styles
 from mnistlab.idx.streams import name_of
 from mnistlab.nn.likeness import UnlikeImagesWarning
-from mnistlab.sources.downloads import cache_folders, first_writable
-from mnistlab.training.recipes import Recipe
 
 Reading = dict[str, Any]
 
-# Distortions matter most for handwriting that is not MNIST's, so add them to the quick recipe.
-_RECIPE = Recipe(epochs=12, distortion=ml.Distortion())
-_KEPT_MODEL = "handwriting-2.safetensors"
 _GUESSES = 3
 
 
@@ -38,7 +31,7 @@ def probabilities_of(model: ml.MLP, images: ml.Dataset, name: str, anyway: bool)
 
 
 def read_pictures(
-    pictures: Sequence[str], model: ml.MLP | None, prepare: bool, pixel_range: Any, anyway: bool
+    pictures: Sequence[str], model: ml.MLP, prepare: bool, pixel_range: Any, anyway: bool
 ) -> tuple[list[Reading], str]:
     """A result for each picture, and the text that shows them."""
     results: list[Reading] = []
@@ -46,12 +39,11 @@ def read_pictures(
     for picture in pictures:
         try:
             with warnings.catch_warnings(record=True, action="always") as doubts:
-                if model and not prepare:
+                if not prepare:
                     images, ends = as_stored_for(model, picture), pixel_range
                     places: list[Reading] = [{"row": 0, "readable": True}]
                 else:
                     (images, places), ends = _marks_in(picture, model), (0, 255)
-                model = model or kept_model()
                 with warnings.catch_warnings(action="ignore"):  # No new model will take a range.
                     data = ml.Dataset(images, [0] * len(images), pixel_range=ends)
                 probabilities = probabilities_of(model, data, picture, anyway)
@@ -73,9 +65,9 @@ def read_pictures(
     return results, "\n\n".join(paragraphs)
 
 
-def _marks_in(picture: str, model: ml.MLP | None) -> tuple[np.ndarray, list[Reading]]:
+def _marks_in(picture: str, model: ml.MLP) -> tuple[np.ndarray, list[Reading]]:
     """An image of each mark; and its row, its box, and whether it can be read."""
-    of_digits = model is None or set(model.class_names) <= set("0123456789")
+    of_digits = set(model.class_names) <= set("0123456789")
     writing, places = writing_in(picture, name_of(picture), of_digits), []
     for number, row in enumerate(writing.rows):
         for mark in row:
@@ -150,21 +142,3 @@ def with_boxes(picture: str, digits: list[Reading]) -> Image.Image:
             stroke_fill="white",
         )
     return photo
-
-
-def kept_model() -> ml.MLP:
-    """The model that reads when none is given. It is trained on first use."""
-    for path in (folder / _KEPT_MODEL for folder in cache_folders()):
-        if path.is_file():
-            try:
-                return ml.MLP.load(path)
-            except DataError:
-                shared.note(f"{path} is damaged.")
-    path = first_writable(cache_folders()) / _KEPT_MODEL
-    shared.note(f"No --model was given, so one is being trained, once. It will be kept as {path}.")
-    data = with_other_styles(ml.load().train)
-    model = _RECIPE.build(data)
-    if _RECIPE.train(model, data, progress=True).interrupted:
-        raise click.Abort  # A half-trained model must not become the one that is kept.
-    model.save(path)
-    return model

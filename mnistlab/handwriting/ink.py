@@ -14,17 +14,16 @@ _DIMMEST = 64  # On darker paper than this, a share of the light would be mostly
 def contrast_with_paper(picture: Image.Image, on_sheet: np.ndarray) -> tuple[np.ndarray, ...]:
     """How much of the light each pixel takes away, from 0 to 255, and the bare paper's shade."""
     values = np.atleast_3d(np.asarray(picture))
-    rim = values[rim_of(on_sheet)]
-    is_drawing = bool(on_sheet.all() and (rim == rim[0]).mean() > 0.9)  # It has no shadows.
-    if _ink_is_light(picture, on_sheet, is_drawing):
+    if _ink_is_light(picture, on_sheet):
         values = ~values
     # Wiping out the strokes leaves the bare paper. A broad brush wipes out shadows as well, so it
     # is used only where there is a fat stroke.
     calm = blurred(values, 1)
     paper = without_strokes(calm, math.ceil(max(picture.size) / 5))
-    if not is_drawing:
+    rim = values[rim_of(on_sheet)]
+    if not (on_sheet.all() and (rim == rim[0]).mean() > 0.9):  # A drawing has no shadows.
         narrow = without_strokes(calm, math.ceil(max(picture.size) / 70))
-        is_fat = _fat_strokes(_darkening(narrow, paper), _darkening(values, narrow).max())
+        is_fat = _fat_strokes(narrow, paper, _darkening(values, narrow).max())
         paper = np.where(is_fat[..., None], paper, narrow)
     return _darkening(values, paper), paper.min(axis=2)
 
@@ -35,29 +34,29 @@ def _darkening(values: np.ndarray, paper: np.ndarray) -> np.ndarray:
     return taken.max(axis=2).astype(np.uint8)
 
 
-def _fat_strokes(darkening: np.ndarray, strongest: int) -> np.ndarray:
-    """Of the broad, dark patches, those with a sharp edge all round, or too dark for a shadow."""
-    dark = darkening > max(2 * _FAINTEST, 0.45 * strongest)
-    rim, nearby = dark & ~shrink(dark, 1), spread(darkening, 3 + max(dark.shape) // 60)
-    is_fat = np.zeros_like(dark)
+def _fat_strokes(narrow: np.ndarray, paper: np.ndarray, strongest: int) -> np.ndarray:
+    """Of the broad, dark patches, those with an edge all round. A shadow fades out on some side."""
+    darkening = _darkening(narrow, paper)
+    dark, reach = darkening > max(2 * _FAINTEST, 0.45 * strongest), 2 + max(darkening.shape) // 100
+    rim, is_fat = dark & ~shrink(dark, 1), np.zeros_like(dark)
+    step = _darkening(shrink(narrow, reach), spread(narrow, reach))
     for points in patches(dark):
-        strength, edge = strength_of(darkening[*points.T]), points[rim[*points.T]]
-        is_sharp = (nearby[*edge.T] > 0.7 * strength).sum() >= 0.7 * len(edge)
-        is_fat[*points.T] = is_sharp or strength > max(140, 0.9 * strongest)
+        is_edge = step[*points[rim[*points.T]].T] > 0.4 * strength_of(darkening[*points.T])
+        is_fat[*points.T] = is_edge.sum() >= 0.8 * len(is_edge)
     return spread(is_fat, 2)
 
 
-def _ink_is_light(picture: Image.Image, on_sheet: np.ndarray, is_drawing: bool) -> bool:
+def _ink_is_light(picture: Image.Image, on_sheet: np.ndarray) -> bool:
     """Whether what stands out from the paper is lighter than it."""
-    values = np.asarray(picture, dtype=np.float32)
-    if max(picture.size) > 120 and not is_drawing:
-        # Around a fine stroke most is paper, so the median is, however patchy the light.
-        small = picture.resize((60, 60), Image.Resampling.BOX).filter(ImageFilter.MedianFilter(5))
-        lean = _lean(values - np.asarray(small.resize(picture.size, Image.Resampling.BILINEAR)))
-        if abs(lean) > 0.6:
-            return lean > 0
-    inside = shrink(on_sheet, max(picture.size) // 50)  # The strokes are fat. Go by the rim.
-    return _lean(values[inside] - np.median(values[rim_of(inside)], axis=0)) > 0
+    small = picture.reduce(math.ceil(max(picture.size) / 320))
+    values = np.asarray(small, dtype=np.float32)
+    inside = shrink(np.asarray(Image.fromarray(on_sheet).resize(small.size)), max(small.size) // 50)
+    # Around a fine stroke most is paper, however patchy the light. A fat one needs the rim.
+    around = small.resize((60, 60), Image.Resampling.BOX).filter(ImageFilter.MedianFilter(5))
+    nearby = values - np.asarray(around.resize(small.size, Image.Resampling.BILINEAR))
+    from_rim = values[inside] - np.median(values[rim_of(inside)], axis=0)
+    # The sheet may be a mere fold, and the rest a desk. Where they disagree, ink is usually dark.
+    return min(_lean(nearby), _lean(nearby[inside])) + 0.7 * _lean(from_rim) > 0
 
 
 def _lean(differences: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""Marks: patches of ink, and how they join into digits or come apart."""
+"""A mark is some ink on a page, and knows its own place, strength and shape."""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from PIL import Image
 from mnistlab.handwriting.ink import strength_of
 from mnistlab.handwriting.masks import bounds, mask_of, patches, spread, stroke_width
 from mnistlab.handwriting.prepare import like_mnist
-from mnistlab.handwriting.resemblance import PASSABLE, PLAIN, resemblance
+from mnistlab.handwriting.shapes import SEVERAL, chances_of
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,17 @@ class Mark:
         return like_mnist(self.ink)
 
     @cached_property
-    def resemblance(self) -> float:
-        return resemblance(self.image)
+    def chances(self) -> np.ndarray:
+        return chances_of(self.image)
+
+    @property
+    def as_digit(self) -> float:
+        """The chance that it is one digit, whichever that may be."""
+        return float(self.chances[:SEVERAL].sum())
+
+    @property
+    def as_several(self) -> float:
+        return float(self.chances[SEVERAL])
 
     @cached_property
     def pen(self) -> float:
@@ -92,7 +101,7 @@ class Mark:
     @cached_property
     def is_sure(self) -> bool:
         """Whether it is so plainly a digit that it needs no neighbour to vouch for it."""
-        return self.is_curved and self.width > 0.36 * self.height and self.resemblance > PLAIN
+        return self.is_curved and self.width > 0.36 * self.height and self.as_digit > 0.95
 
     def patches(self) -> list["Mark"]:
         """Its connected parts, the largest first."""
@@ -116,87 +125,3 @@ class Mark:
         """The space between the nearest ink of each, judged from a few hundred points."""
         own, others = (mark.points[:: 1 + mark.area // 300] @ [1, 1j] for mark in (self, other))
         return float(np.abs(own[:, None] - others).min()) - 1
-
-
-def join_strokes(marks: list[Mark]) -> list[Mark]:
-    """The marks, with the strokes of each digit joined, the largest first."""
-    while True:
-        joined: list[Mark] = []
-        for mark in marks:
-            hosts = [host for host in joined if _one_digit(host, mark)]
-            if hosts:
-                host = min(hosts, key=mark.distance)
-                joined[joined.index(host)] = host + mark
-            else:
-                joined.append(mark)
-        if len(joined) == len(marks):  # A mark that has grown may reach others, so go round again.
-            return [part for mark in joined for part in _unless_worse(mark)]
-        marks = sorted(joined, key=lambda mark: -mark.area)
-
-
-def _one_digit(first: Mark, second: Mark) -> bool:
-    """Whether a mark and a smaller one are strokes of one digit, rather than neighbours."""
-    size = max(first.size, second.size)
-    if first.gap(second) > 0.3 * size or second.strength > 2 * first.strength:
-        return False
-    short, tall = sorted([first, second], key=lambda mark: mark.height)
-    height = max(first.bottom, second.bottom) - min(first.top, second.top)
-    width = max(first.right, second.right) - min(first.left, second.left)
-    distance = first.distance(second) / height
-    stacked = first.shared_width(second) / min(first.width, second.width)
-    beside = first.shared_height(second) / short.height
-
-    if short.height < 0.45 * height and short.size < 0.3 * size:  # A crumb of a broken stroke.
-        return distance < (0.12 if short.size > 0.05 * size else 0.04)  # Or else a mere speck.
-    if distance < 0.05 and stacked > 0.25:  # The pen skipped.
-        return True
-    if beside < 0.6 or short.height < 0.4 * tall.height:  # One is above the other.
-        is_flat = max(short.width / short.height, tall.width / tall.height) > 1.5
-        if is_flat or short.height < 0.4 * tall.height:
-            return distance < 0.2 and width < 1.7 * height  # The cap of a 5, or the bar of a 7.
-        return distance < (0.1 if stacked > 0 else 0.05) and width < 1.3 * height  # A break.
-    is_stem = tall.width < 0.5 * tall.height and tall.right > short.right
-    if is_stem and short.bottom < tall.bottom - 0.22 * tall.height:  # The arm of an open 4.
-        return distance < 0.16 and width < 1.1 * height and short.top < tall.top + 0.2 * tall.height
-    return stacked > 0.5 and distance < 0.12 and width < 1.2 * height
-
-
-def _unless_worse(mark: Mark) -> list[Mark]:
-    """A joined mark, or its patches if they lie apart and are more like digits that way."""
-    if mark.height < 12 or mark.is_sure:
-        return [mark]
-    first, *others = mark.patches()
-    rest = join_strokes(others)
-    digits = sum(it.is_curved and it.resemblance > 0.83 for it in [first, *rest])
-    is_tangled = any(it.is_curved and first.gap(it) < -0.15 * it.size for it in rest)
-    needed = 1 if first.is_sure and mark.resemblance < PASSABLE else 2
-    return [first, *rest] if digits >= needed and not is_tangled else [mark]
-
-
-def cut_in_two(mark: Mark) -> list[Mark]:
-    """The mark, or two digits if it looks far more like two that touch."""
-    # A narrow pair, such as 71, must be the clearer case. Or an X would be one, and an odd 4.
-    is_wide = mark.width > 1.15 * mark.height
-    most, least, most_strokes = (0.86, 0.87, 4) if is_wide else (0.83, 0.925, 2)
-    if not (mark.is_curved and 0.7 < mark.width / mark.height < 3 and mark.resemblance < most):
-        return [mark]
-    cuts = []
-    for slant in (-0.2, 0, 0.25, 0.5):
-        places = mark.across + slant * mark.down
-        for place in np.linspace(places.min(), places.max(), 15)[3:-3]:
-            crossed = np.sort(mark.down[np.abs(places - place) < 1])
-            if 1 + (np.diff(crossed) > 2).sum() > most_strokes:
-                continue
-            pair = [_side(mark, places < place), _side(mark, places >= place)]
-            if min(it.height for it in pair) > 0.65 * mark.height:
-                cuts.append(pair)
-    best = max(cuts, key=lambda pair: sum(it.resemblance for it in pair), default=[mark])
-    # Any bare stroke is like a 1, so that proves nothing. Two are seldom 11, but a 4 or a flag.
-    worst = min((it.resemblance for it in best if not it.is_straight), default=0)
-    return best if worst > max(least, mark.resemblance + 0.08) else [mark]
-
-
-def _side(mark: Mark, is_kept: np.ndarray) -> Mark:
-    """One side of a cut, without any tips of its neighbour."""
-    first, *others = Mark(mark.points[is_kept], mark.page).patches()
-    return sum((it for it in others if it.area > first.area / 6), start=first)

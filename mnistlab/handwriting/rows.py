@@ -3,7 +3,8 @@
 import numpy as np
 
 from mnistlab.errors import DataError
-from mnistlab.handwriting.marks import Mark, Page, join_strokes
+from mnistlab.handwriting.grouping import join_strokes
+from mnistlab.handwriting.marks import Mark, Page
 from mnistlab.handwriting.masks import blurred, patches
 
 _MOST_STROKES = 600  # Any more are the smallest, and are taken for specks.
@@ -23,13 +24,7 @@ def find_marks(page: Page, name: str) -> tuple[list[Mark], list[Mark]]:
     clear, doubtful = list[Mark](), list[Mark]()
     for mark in found[:_MOST_STROKES]:
         (clear if clutter[*mark.points.T].mean() < 16 else doubtful).append(mark)
-    # Unless the picture is closely cropped, what meets the frame must not swallow a digit.
-    inner = [mark for mark in clear if not mark.meets_the_frame]
-    framed = [mark for mark in clear if mark.meets_the_frame]
-    if any(mark.is_sure for mark in inner):
-        marks = join_strokes(inner) + framed
-    else:
-        marks = join_strokes(clear)
+    marks = join_strokes(clear)
     on_paper = [mark for mark in marks if not mark.meets_the_frame]
     doubtful += [mark for mark in marks if mark.meets_the_frame]
     return on_paper, sorted((it for it in doubtful if it.clarity > 0.8), key=lambda it: -it.area)
@@ -38,7 +33,7 @@ def find_marks(page: Page, name: str) -> tuple[list[Mark], list[Mark]]:
 def _is_fine_digit(mark: Mark) -> bool:
     """Whether it is a digit in a fine line, which no fold or shadow ever is."""
     is_fine = mark.clarity > 1.2 and mark.is_curved and mark.height > 9 * mark.pen
-    return is_fine and mark.resemblance > 0.85
+    return is_fine and mark.as_digit > 0.8
 
 
 def sort_marks(on_paper: list[Mark], doubtful: list[Mark]) -> tuple[list[Mark], list[Mark]]:
@@ -60,7 +55,8 @@ def sort_marks(on_paper: list[Mark], doubtful: list[Mark]) -> tuple[list[Mark], 
             is_trusted |= mark.is_curved and mark.pen < 1.5 * pen
         if (is_shadow or not is_trusted) and not any(_belongs(mark, it) for it in examples):
             continue
-        (digits if mark.height >= 0.4 * height and mark.area >= area / 25 else small).append(mark)
+        shortest = height * (0.7 if mark.is_straight else 0.4)  # Any scrap of a stroke is like a 1.
+        (digits if mark.height >= shortest and mark.area >= area / 25 else small).append(mark)
 
     strays = []
     for mark in small:
@@ -85,9 +81,7 @@ def _examples(on_paper: list[Mark], doubtful: list[Mark]) -> list[Mark]:
         return sorted(strokes, key=weights.__getitem__)[-1:]
     # Crumbs and smudges can look like digits too, but only far smaller or fainter ones.
     strength, height = max(it.strength for it in sure), max(it.height for it in sure)
-    clarity = min(6, max(it.clarity for it in sure) / 2)
-    clear = [it for it in sure if it.clarity > clarity or _is_fine_digit(it)]
-    return [it for it in clear if it.strength > strength / 10 and it.height > height / 4.5] or sure
+    return [it for it in sure if it.strength > strength / 10 and it.height > height / 4.5] or sure
 
 
 def _may_be_all_there_is(mark: Mark) -> bool:
@@ -100,13 +94,13 @@ def _may_be_all_there_is(mark: Mark) -> bool:
 def _belongs(mark: Mark, digit: Mark) -> bool:
     """Whether a doubtful mark is in the same hand as a digit, and in its row or shaped like one."""
     is_same_hand = (
-        0.5 < mark.height / digit.height < 1.8
+        0.5 < mark.height / digit.height < 3
         and 0.62 < mark.strength / digit.strength < 1.6
-        and 0.5 < mark.pen / digit.pen < 1.6
+        and 0.5 < mark.pen / digit.pen < 2.5
     )
-    reach = digit.height * (6 if mark.clarity > 3 else 2)
-    is_in_row = mark.shared_height(digit) > 0.4 * digit.height and mark.gap(digit) < reach
-    is_shaped = mark.clarity > 2 and mark.is_curved and mark.resemblance > 0.82
+    is_near = mark.clarity > 3 or mark.gap(digit) < 2 * digit.height
+    is_in_row = is_near and mark.shared_height(digit) > 0.4 * digit.height
+    is_shaped = mark.clarity > 2 and mark.is_curved and mark.as_digit > 0.8
     return is_same_hand and (is_in_row or is_shaped)
 
 

@@ -7,9 +7,10 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from mnistlab.handwriting.doubts import CLOSE, STRAY, doubts_about
+from mnistlab.handwriting.doubts import CLOSE, STRAY, doubt_about
+from mnistlab.handwriting.grouping import cut_apart
 from mnistlab.handwriting.ink import contrast_with_paper, find_ink, roughness
-from mnistlab.handwriting.marks import Mark, Page, cut_in_two
+from mnistlab.handwriting.marks import Mark, Page
 from mnistlab.handwriting.masks import bounds, patches
 from mnistlab.handwriting.rows import find_marks, in_rows, sort_marks
 from mnistlab.handwriting.ruling import erase_ruling
@@ -49,12 +50,10 @@ def find_writing(picture: Image.Image, name: str, of_digits: bool = True) -> Wri
     """What is written. Unless it is `of_digits`, marks are not cut, nor judged by their shape."""
     factor = math.ceil(max(picture.size) / _WORKING_SIDE)
     digits, strays = sort_marks(*find_marks(_as_page(picture.reduce(factor)), name))
-    if of_digits and sum(mark.resemblance < 0.86 for mark in digits) <= _MOST_CUTS:
-        digits = [part for mark in digits for part in cut_in_two(mark)]
-    rows, doubts = in_rows(digits, strays), dict.fromkeys(strays, STRAY)
-    for row in rows if of_digits else []:
-        doubts |= doubts_about([mark for mark in row if mark not in strays])
-    return Writing(rows, doubts, factor)
+    if of_digits and sum(mark.as_several > 0.5 for mark in digits) <= _MOST_CUTS:
+        digits = [part for mark in digits for part in cut_apart(mark)]
+    doubts = {mark: doubt for mark in digits if of_digits and (doubt := doubt_about(mark))}
+    return Writing(in_rows(digits, strays), dict.fromkeys(strays, STRAY) | doubts, factor)
 
 
 def _as_page(picture: Image.Image) -> Page:

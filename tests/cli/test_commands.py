@@ -1,7 +1,5 @@
 import json
 import os
-from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -140,15 +138,12 @@ def test_convert_a_single_file():
     assert ml.read_idx("labels.xz").tolist() == [3, 9, 5]
 
 
-def test_predict_trains_once_and_survives_a_bad_picture(monkeypatch):
-    module = import_module("mnistlab.cli.readings")
-    monkeypatch.setattr(module, "_RECIPE", replace(module._RECIPE, hidden=(64,), epochs=1))
+def test_predict_needs_no_model_and_survives_a_bad_picture():
     hairline_seven(500).save("seven.png")
     first = run("predict seven.png")
-    assert "being trained" in first.stderr
+    assert first.stderr == ""
     assert "@@" in first.stdout
     assert "seven.png: 7 (" in first.stdout
-    assert run("predict seven.png").stderr == ""
     bad, good = facts("predict absent.png seven.png", 1)
     assert ("error" in bad, good["prediction"], len(good["guesses"])) == (True, "7", 3)
 

@@ -1,3 +1,4 @@
+import warnings
 from contextlib import nullcontext
 
 import numpy as np
@@ -7,10 +8,11 @@ from PIL import Image, ImageDraw
 import mnistlab as ml
 from mnistlab import prepare_digits
 from mnistlab.handwriting.masks import bounds, patches
-from mnistlab.handwriting.styles import with_other_styles
+from mnistlab.handwriting.reading import writing_in
 from tools import photos
 from tools.pages import PAGES, joined, with_a_fine_pen
 from tools.pictures import enlarge
+from tools.styles import with_other_styles
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -53,7 +55,8 @@ def test_each_kind_of_photo_is_read_without_a_warning(kind, mnist, model):
 def test_a_digit_in_two_strokes_stays_one(strokes):
     (image,) = prepare_digits(drawn(*strokes))
     np.testing.assert_array_equal(image, ml.prepare_digit(drawn(*strokes)))
-    assert (image != ml.prepare_digit(drawn(strokes[0]))).any()
+    with warnings.catch_warnings(action="ignore"):  # One stroke alone may be no digit.
+        assert (image != ml.prepare_digit(drawn(strokes[0]))).any()
 
 
 def test_neighbours_stay_apart_however_narrow_or_small(model):
@@ -83,6 +86,36 @@ def test_the_shadow_of_a_hand_is_not_ink(mnist, model):
     light = 240 - 90 * np.exp(-(((np.arange(400) - 150) / 45) ** 2))
     photo = light * (1 - 0.9 * np.pad(enlarge(mnist.test.images[1], 200), 100) / 255)
     assert model.predict(prepare_digits(photo.astype(np.uint8))).tolist() == [2]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bulge_of_a_hard_shadow_is_no_fat_stroke(seed, mnist, model):
+    y, x = np.indices((400, 700)) / 200 - 1
+    light = 165 + 60 * np.tanh(30 * (y - 0.3 + 0.12 * np.sin(5 * x + seed)))
+    ink = np.zeros((400, 700))
+    ink[120:204, 180:516] = np.hstack([enlarge(image, 84) for image in mnist.test.images[:4]])
+    photo = light * (1 - 0.5 * ink / 255) + np.random.default_rng(seed).normal(0, 2, ink.shape)
+    assert model.predict(prepare_digits(photo)).tolist() == [7, 2, 1, 0]
+
+
+def test_chalk_on_an_unevenly_lit_board(mnist, model):
+    ink = np.pad(np.hstack([enlarge(image, 84) for image in mnist.test.images[:4]]), 150)
+    light = 0.6 + 0.4 * np.exp(-(np.linspace(-2, 2, ink.shape[1]) ** 2))
+    photo = (70 + 0.6 * ink) * light + np.random.default_rng(0).normal(0, 2, ink.shape)
+    assert model.predict(prepare_digits(photo)).tolist() == [7, 2, 1, 0]
+
+
+def test_a_far_1_on_the_edge_of_a_shadow_stays_in_its_row(model):
+    ink = np.asarray(drawn(ONE, moved(SEVEN, 700), moved(SEVEN, 800), size=(900, 120), pen=4))
+    ink = np.pad(ink, [(200, 200), (50, 50)])
+    light = 0.87 + 0.13 * np.tanh((np.arange(ink.shape[1]) - 95) / 20)
+    assert model.predict(prepare_digits((200 - 0.45 * ink) * light)).tolist() == [1, 7, 7]
+
+
+def test_letters_side_by_side_stay_apart_for_a_model_of_letters():
+    picture = Image.new("L", (300, 120), 255)
+    ImageDraw.Draw(picture).text((30, 20), "HAKE", 0, font_size=70)
+    assert len(writing_in(picture, "A word", of_digits=False).marks) == 4
 
 
 def test_rows_are_read_from_the_top(model):
@@ -122,6 +155,11 @@ def test_closely_cropped_digits_are_read_whichever_is_darker(zoom, is_light, mni
         assert model.predict(prepare_digits(ink if is_light else 255 - ink)).tolist() == [label]
 
 
+def test_mnists_own_digits_may_touch_their_frame(mnist):
+    touching = mnist.test.images[mnist.test.images[:, -1].max(axis=1) > 128][:10]
+    assert [len(prepare_digits(image)) for image in touching] == [1] * 10
+
+
 def sheet_of(mnist, rows):
     """Three of each of these digits, in rows."""
     ink = Image.new("L", (400, 90 * len(rows) + 40))
@@ -140,7 +178,7 @@ def test_a_sheet_of_ten_rows_becomes_a_labelled_dataset(mnist, model):
 def test_a_sheet_leaves_out_what_is_no_digit_and_says_so(mnist):
     ink = sheet_of(mnist, range(10))
     ImageDraw.Draw(ink).ellipse((345, 130, 385, 175), 255)
-    with pytest.warns(UserWarning, match="too solid|left out: 1") as caught:
+    with pytest.warns(UserWarning, match="a blot|left out: 1") as caught:
         assert len(ml.load_sheet(ink)) == 30
     assert len(caught) == 2
 
@@ -171,6 +209,9 @@ def test_other_styles_teach_a_network_flags_and_bars(mnist):
         ([moved(SEVEN, 60), [(25, 62), (60, 62)]], "not digits"),
         ([ONE, moved(ONE, 8)], "may be one"),
         ([[(20, 20), (80, 100)], [(80, 20), (20, 100)]], "unlike any digit"),
+        ([SEVEN, [(105, 60), (155, 60)], [(130, 35), (130, 85)]], "unlike any digit"),
+        ([[(20, 100), (20, 20), (70, 100), (70, 20)]], "unlike any digit"),
+        ([SEVEN, [(100, 60), (100, 100)], moved(SEVEN, 110)], "not digits"),
     ],
     ids=[
         "cut",
@@ -180,6 +221,9 @@ def test_other_styles_teach_a_network_flags_and_bars(mnist):
         "a minus sign",
         "a doubled stroke",
         "an X",
+        "a plus sign",
+        "an N",
+        "a scrap that is like a short 1",
     ],
 )
 def test_what_may_be_misread_gets_a_warning_that_names_the_picture(strokes, doubt):
@@ -191,7 +235,7 @@ def test_what_may_be_misread_gets_a_warning_that_names_the_picture(strokes, doub
 def test_a_word_gets_a_warning():
     picture = Image.new("L", (300, 120), 255)
     ImageDraw.Draw(picture).text((30, 20), "sees", 0, font_size=70)
-    with pytest.warns(UserWarning, match="letters of a word"):
+    with pytest.warns(UserWarning, match="perhaps a letter"):
         prepare_digits(picture)
 
 

@@ -10,6 +10,7 @@ from mnistlab.widgets import DrawingPad
 from mnistlab.widgets.classifier import Classifier
 from mnistlab.widgets.drawing_pad import evidence
 from tests.widgets.support import ask, pixels, reply, stripes
+from tools.pages import joined, with_a_fine_pen
 from tools.pictures import enlarge
 
 CORNER = np.zeros((140, 140), np.uint8)
@@ -56,15 +57,15 @@ def test_a_drawing_is_kept_once():
 def test_digits_in_a_row_are_read_in_order_and_not_kept_as_one():
     ink = np.zeros((140, 140), np.uint8)
     ink[40:100, 15:23] = ink[40:100, 60:68] = ink[40:100, 115:123] = 255
-    ink[92:100, 15:45] = ink[40:48, 95:123] = 255  # An L, an I and a 7.
+    ink[92:100, 15:45] = ink[70:78, 15:45] = ink[70:100, 37:45] = ink[40:48, 95:123] = 255  # 617.
 
     def by_shape(images):
         widths, tops = images.any(axis=1).sum(axis=1), images[:, :8].any(axis=1).sum(axis=1)
-        return np.where(widths < 6, 1, np.where(tops > 6, 7, 4))
+        return np.where(widths < 6, 1, np.where(tops > 6, 7, 6))
 
     pad = DrawingPad(by_shape)
     draw(pad, ink)
-    assert (pad._reading["answers"], pad._notes) == ([4, 1, 7], [])
+    assert (pad._reading["answers"], pad._notes) == ([6, 1, 7], [])
     assert "looks like 3 digits" in ask(pad, "keep", label=4)
 
 
@@ -88,21 +89,30 @@ def test_a_number_is_never_kept_as_a_digit(prepare, gap, mnist):
     assert pad.drawings == []
 
 
+def test_no_71_that_touches_is_kept_as_a_7(mnist):
+    pad, generator = DrawingPad(top_or_bottom), np.random.default_rng(0)
+    sevens, ones = (mnist.test.images[mnist.test.labels == digit][:12] for digit in (7, 1))
+    for pair in zip(sevens, ones, strict=True):
+        ink = joined(*(with_a_fine_pen(image, 70, generator, 7) for image in pair))
+        draw(pad, np.pad(ink, [(10, 130 - len(ink)), (5, 135 - ink.shape[1])]))
+        assert "a label is for one" in ask(pad, "keep", label=7)
+
+
 def test_unprepared_digits_are_shown_one_at_a_time_where_they_were_drawn(mnist):
     pad = DrawingPad(lambda images: images.reshape(-1, 28, 2, 14).mean(axis=(1, 3)), prepare=False)
     draw(pad, number_on_the_pad(mnist, 12))
     assert (pad._reading["answers"], pad._reading["rows"]) == ([0, 1], [[True, True]])
 
 
-def test_a_doubtful_drawing_gets_its_warning_when_the_pen_lifts():
+def test_a_doubtful_drawing_gets_its_warning_when_the_pen_lifts(mnist):
     ink, pad = np.zeros((140, 140), np.uint8), DrawingPad(top_or_bottom)
     ink[50:90, 10:18] = ink[82:90, 10:130] = 255
     draw(pad, ink, finished=False)
     assert pad._notes == []
     draw(pad, ink)
-    assert "too wide" in pad._notes[0]
+    assert "unlike any digit" in pad._notes[0]
     assert pad._reading["rows"] == [[False]]
-    draw(pad)
+    draw(pad, enlarge(mnist.test.images[0], 140))
     assert pad._notes == []
 
 

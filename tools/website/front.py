@@ -6,12 +6,12 @@ from pathlib import Path
 import jinja2
 
 import mnistlab as ml
-from mnistlab.handwriting.styles import with_other_styles
 from mnistlab.keepsakes.page import for_the_script
 from mnistlab.widgets.base import joined_script
 from mnistlab.workbook.ways import WAYS
 from tools.fetching import kept
 from tools.lite.site import address_of
+from tools.styles import with_other_styles
 
 _HERE = Path(__file__).parent
 

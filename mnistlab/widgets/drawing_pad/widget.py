@@ -17,7 +17,6 @@ from mnistlab._checks import require_whole
 from mnistlab._files import PathLike, as_path, replacing, write_text
 from mnistlab._folders import unused_name
 from mnistlab.errors import DataError, SettingError
-from mnistlab.handwriting.doubts import CROWDED, WORD
 from mnistlab.handwriting.masks import mask_of, spread
 from mnistlab.handwriting.pictures import as_picture, flatten
 from mnistlab.handwriting.prepare import prepare_symbol
@@ -130,7 +129,8 @@ class DrawingPad(Widget):
                 f"This looks like {len(self._marks)} digits, and a label is for one. Draw them one "
                 "at a time; or if it is one, join its strokes."
             )
-        if self._writing and {CROWDED, WORD} & set(self._writing.doubts):
+        # A drawing is quickly made again, so even a slight doubt is enough.
+        if self._is_numbered and self._writing and self._writing.marks[0].as_several > 0.1:
             raise DataError("This may be digits that touch, and a label is for one. Draw it again.")
         image = resized(self._marks[0], stored.SHAPE)
         if self._store:

@@ -12,6 +12,7 @@ from mnistlab.handwriting.marks import Mark
 from mnistlab.handwriting.shapes import SEVERAL
 
 _LEAST_CHANCE = 0.02  # The network can be wrong, however sure it is.
+_MOST_STROKES_CUT = 3  # Digits that touch do so in few places.
 
 
 def join_strokes(marks: list[Mark]) -> list[Mark]:
@@ -46,13 +47,16 @@ def _gain(first: Mark, second: Mark) -> float:
 
 def cut_apart(mark: Mark) -> list[Mark]:
     """The digits of a mark that is several, from the left. If no cut is convincing, the mark."""
-    if mark.as_several < 0.5 or mark.width > 4 * mark.height:
+    if mark.as_several < 0.5 or mark.is_straight:
         return [mark]
     cuts = []
     for slant, share in product((-0.2, 0, 0.25, 0.5), np.linspace(0.15, 0.85, 12)):
         places = mark.across + slant * mark.down
-        is_left = places < places.min() + share * np.ptp(places)
-        pair = [_side(mark, is_left), _side(mark, ~is_left)]
+        places -= places.min() + share * np.ptp(places)
+        crossed = np.sort(mark.down[np.abs(places) < 1])
+        if (np.diff(crossed) > 2).sum() >= _MOST_STROKES_CUT:
+            continue
+        pair = [_side(mark, places < 0), _side(mark, places >= 0)]
         is_eleven = all(it.is_straight for it in pair)  # Far more often, a 1 with a long flag.
         if min(it.height for it in pair) > 0.55 * mark.height and not is_eleven:
             cuts.append(pair)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from mnistlab.handwriting.doubts import CLOSE, STRAY, doubt_about
+from mnistlab.handwriting.doubts import CLOSE, STRAY, doubts_about
 from mnistlab.handwriting.grouping import cut_apart
 from mnistlab.handwriting.ink import contrast_with_paper, find_ink, roughness
 from mnistlab.handwriting.marks import Mark, Page
@@ -52,7 +52,7 @@ def find_writing(picture: Image.Image, name: str, of_digits: bool = True) -> Wri
     digits, strays = sort_marks(*find_marks(_as_page(picture.reduce(factor)), name))
     if of_digits and sum(mark.as_several > 0.5 for mark in digits) <= _MOST_CUTS:
         digits = [part for mark in digits for part in cut_apart(mark)]
-    doubts = {mark: doubt for mark in digits if of_digits and (doubt := doubt_about(mark))}
+    doubts = doubts_about(digits) if of_digits else {}
     return Writing(in_rows(digits, strays), dict.fromkeys(strays, STRAY) | doubts, factor)
 
 

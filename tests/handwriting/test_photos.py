@@ -232,6 +232,23 @@ def test_what_may_be_misread_gets_a_warning_that_names_the_picture(strokes, doub
     assert caught[0].filename == __file__
 
 
+def test_a_ring_around_a_digit_is_not_read_as_a_0():
+    picture = drawn(moved(SEVEN, 60, 45), size=(200, 220), pen=4)
+    ImageDraw.Draw(picture).ellipse((30, 15, 175, 205), outline=255, width=4)
+    with pytest.warns(UserWarning, match="one mark inside another"):
+        writing = writing_in(picture, "A ring")
+    assert set(writing.unreadable) == set(writing.marks)
+
+
+@pytest.mark.parametrize("digit", "235")
+def test_a_digit_in_outline_is_not_cut_into_two(digit):
+    picture = Image.new("L", (200, 220))
+    ImageDraw.Draw(picture).text((45, 10), digit, 255, font_size=170, stroke_width=9)
+    ImageDraw.Draw(picture).text((45, 10), digit, 0, font_size=170, stroke_width=6)
+    with pytest.warns(UserWarning, match="a scribble"):
+        assert len(prepare_digits(picture)) == 1
+
+
 def test_a_word_gets_a_warning():
     picture = Image.new("L", (300, 120), 255)
     ImageDraw.Draw(picture).text((30, 20), "sees", 0, font_size=70)

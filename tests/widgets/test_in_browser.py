@@ -218,7 +218,7 @@ def test_a_photo_of_two_rows_keeps_them_apart_and_marks_a_blot(lab, tmp_path):
     pad = lab.show("DrawingPad(model)")
     upload(lab, pad, tmp_path / "page.jpg")
     reads(pad, "77 7?")
-    shows(pad, "too solid")
+    shows(pad, "a blot")
 
 
 def test_the_learners_exception_appears_as_text_and_moves_nothing(lab, size):

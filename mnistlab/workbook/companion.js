@@ -41,6 +41,11 @@
     const save = context.save.bind(context);
     let latest = Promise.resolve();
     context.save = () => (latest = latest.then(save, save));
+    // Closing a notebook while a save waits for its turn would be reported as a failure to save.
+    context.stopSaving = () => {
+      context.save = async () => {};
+      return latest.catch(() => {});
+    };
   }
 
   // Hear an event before JupyterLab can take it for a shortcut, for as long as a notebook is open.

@@ -184,6 +184,27 @@ def test_the_afternoon_over_two_sittings_and_then_on_a_laptop(browser, host, tmp
     assert "The code that I wrote" in (folder / "my-network.html").read_text()
 
 
+SLOW_SAVE = """() => {
+    const { contents } = jupyterapp.serviceManager;
+    const get = contents.get;
+    contents.get = (...given) => {
+        contents.get = get;
+        const delay = new Promise((resolve) => setTimeout(resolve, 4000));
+        return delay.then(() => contents.get(...given));
+    };
+    const { context } = jupyterapp.shell.currentWidget;
+    window.outcome = context.save().then(() => "saved", String);
+}"""
+
+
+def test_restoring_waits_for_a_save_that_is_under_way(visit):
+    visit.open(FIRST)
+    visit.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    visit.page.evaluate(SLOW_SAVE)
+    assert "is restored" in restore(visit, zipped({"other.ipynb": "{}"}))
+    assert visit.page.evaluate("window.outcome") == "saved"
+
+
 def test_work_is_restored_in_a_fresh_profile_and_carried_to_a_new_edition(browser, host, tmp_path):
     # The site first has an edition in which one cell says something else.
     earlier = nbformat.read(host.folder / "browser" / "files" / f"{FIRST}.ipynb", as_version=4)

@@ -120,7 +120,10 @@ for line in update(Path()):
       try {
         await saveOpenFiles();
         for (const { context } of documents()) await context.sessionContext.shutdown();
-        for (const document of documents()) document.dispose();
+        for (const document of documents()) {
+          await document.context.stopSaving?.(); // companion.js gives a notebook this.
+          document.dispose();
+        }
         outcome = await change();
       } catch (error) {
         outcome = `That could not be finished, and none of your work is lost. ${error.message}`;

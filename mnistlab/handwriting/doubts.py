@@ -29,6 +29,6 @@ def _doubt_about(mark: Mark) -> str:
     is_closely_cropped = mark.height > 0.7 * len(mark.page.inked)  # As MNIST's own images are.
     if mark.meets_the_frame and not is_closely_cropped:
         return CUT
-    if mark.as_several > 0.5:
+    if mark.is_several:
         return CROWDED
     return UNLIKE if mark.as_digit < 0.3 else ""

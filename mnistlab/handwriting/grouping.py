@@ -47,7 +47,7 @@ def _gain(first: Mark, second: Mark) -> float:
 
 def cut_apart(mark: Mark) -> list[Mark]:
     """The digits of a mark that is several, from the left. If no cut is convincing, the mark."""
-    if mark.as_several < 0.5 or mark.is_straight:
+    if not mark.is_several or mark.is_straight:
         return [mark]
     cuts = []
     for slant, share in product((-0.2, 0, 0.25, 0.5), np.linspace(0.15, 0.85, 12)):

@@ -71,6 +71,10 @@ class Mark:
     def as_several(self) -> float:
         return float(self.chances[SEVERAL])
 
+    @property
+    def is_several(self) -> bool:
+        return self.as_several > 0.5
+
     @cached_property
     def pen(self) -> float:
         return stroke_width(self.ink)

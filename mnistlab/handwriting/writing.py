@@ -50,7 +50,7 @@ def find_writing(picture: Image.Image, name: str, of_digits: bool = True) -> Wri
     """What is written. Unless it is `of_digits`, marks are not cut, nor judged by their shape."""
     factor = math.ceil(max(picture.size) / _WORKING_SIDE)
     digits, strays = sort_marks(*find_marks(_as_page(picture.reduce(factor)), name))
-    if of_digits and sum(mark.as_several > 0.5 for mark in digits) <= _MOST_CUTS:
+    if of_digits and sum(mark.is_several for mark in digits) <= _MOST_CUTS:
         digits = [part for mark in digits for part in cut_apart(mark)]
     doubts = doubts_about(digits) if of_digits else {}
     return Writing(in_rows(digits, strays), dict.fromkeys(strays, STRAY) | doubts, factor)

@@ -3,6 +3,7 @@
 Ink is uint8, bright on black and cropped. Only MNIST and the patterns here go into it.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -58,15 +59,21 @@ def cropped(ink: np.ndarray | Image.Image) -> np.ndarray:
     return ink[bounds(ink >= 0.25 * ink.max())]
 
 
-def stroked(pattern: str, pen: int, generator: Generator) -> np.ndarray:
-    """The pattern in an unsteady hand."""
-    canvas, shake = Image.new("L", (160, 160)), generator.normal(0, 0.33, (100, 2))
+def paths_of(pattern: str, generator: Generator) -> Iterator[np.ndarray]:
+    """The (x, y) points along each of the pattern's strokes, in an unsteady hand."""
+    shake = generator.normal(0, 0.33, (100, 2))
     for stroke in pattern.split(","):
         places = np.array(stroke.split(), dtype=int)
         points = np.column_stack(divmod(places, 10)) + shake[places] + generator.normal(0, 0.2, 2)
         for _ in range(3):  # Cutting every corner, again and again, leaves a curve.
             cuts = np.stack([3 * points[:-1] + points[1:], points[:-1] + 3 * points[1:]], axis=1)
             points = np.concatenate([points[:1], cuts.reshape(-1, 2) / 4, points[-1:]])
+        yield points
+
+
+def stroked(pattern: str, pen: int, generator: Generator) -> np.ndarray:
+    canvas = Image.new("L", (160, 160))
+    for points in paths_of(pattern, generator):
         ImageDraw.Draw(canvas).line((30 + 11 * points).ravel().tolist(), 255, 2 * pen, "curve")
     return cropped(canvas.reduce(2))
 

@@ -72,7 +72,7 @@ def _marks_in(picture: str, model: ml.MLP) -> tuple[np.ndarray, list[Reading]]:
     for number, row in enumerate(writing.rows):
         for mark in row:
             corners = np.array([mark.points.min(axis=0), mark.points.max(axis=0) + 1])
-            box = (writing.factor * corners[:, ::-1]).ravel().tolist()
+            box = (mark.page.zoom * corners[:, ::-1]).round().astype(int).ravel().tolist()
             places.append({"row": number, "box": box, "readable": mark not in writing.unreadable})
     return np.array([mark.image for mark in writing.marks]), places
 

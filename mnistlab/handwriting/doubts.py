@@ -10,6 +10,7 @@ CROWDED = "has digits that touch, or a scribble. Leave a gap between digits."
 CLOSE = "has marks that touch, or nearly. They were read as two digits, but they may be one."
 NESTED = "has one mark inside another: perhaps a digit in a ring, or one drawn in outline."
 UNLIKE = "has a mark that is unlike any digit: perhaps a letter, a sign, a scribble or a blot."
+FAINT = "has a mark that may be faint ink, or a crease or a pattern. Use a darker pen."
 TINY = "has a digit too small to read well. Move closer, or write larger."
 
 
@@ -29,6 +30,8 @@ def _doubt_about(mark: Mark) -> str:
     is_closely_cropped = mark.height > 0.7 * len(mark.page.inked)  # As MNIST's own images are.
     if mark.meets_the_frame and not is_closely_cropped:
         return CUT
+    if not mark.is_plain_ink:
+        return FAINT
     if mark.is_several:
         return CROWDED
     return UNLIKE if mark.as_digit < 0.3 else ""

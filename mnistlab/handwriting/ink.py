@@ -1,93 +1,64 @@
-"""Telling ink from paper. Each stroke is compared with the paper beside it, and nothing else."""
+"""Telling ink from paper, ruling, creases, shadows and desks, with a small convolutional network.
 
-import math
+Each layer is an MLP's layer, applied to every pixel and its neighbours. The picture is halved again
+and again, so that the deeper layers see further. `tools/train_ink.py` trains it.
+"""
+
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageFilter
 
-from mnistlab.handwriting.masks import blurred, patches, rim_of, shrink, spread, without_strokes
-
-_FAINTEST = 10  # Of 255. Anything fainter is taken for the texture of the paper.
-_DIMMEST = 64  # On darker paper than this, a share of the light would be mostly noise.
+NETWORK_FILE = Path(__file__).with_name("ink.npz")
+LEVELS = 6
 
 
-def contrast_with_paper(picture: Image.Image, on_sheet: np.ndarray) -> tuple[np.ndarray, ...]:
-    """How much of the light each pixel takes away, from 0 to 255, and the bare paper's shade."""
-    values = np.atleast_3d(np.asarray(picture))
-    if _ink_is_light(picture, on_sheet):
-        values = ~values
-    # Wiping out the strokes leaves the bare paper. A broad brush wipes out shadows as well, so it
-    # is used only where there is a fat stroke.
-    calm = blurred(values, 1)
-    paper = without_strokes(calm, math.ceil(max(picture.size) / 5))
-    rim = values[rim_of(on_sheet)]
-    if not (on_sheet.all() and (rim == rim[0]).mean() > 0.9):  # A drawing has no shadows.
-        narrow = without_strokes(calm, math.ceil(max(picture.size) / 70))
-        is_fat = _fat_strokes(narrow, paper, _darkening(values, narrow).max())
-        paper = np.where(is_fat[..., None], paper, narrow)
-    return _darkening(values, paper), paper.min(axis=2)
+def chances_in(picture: Image.Image) -> np.ndarray:
+    """Each pixel's chance to be ink; to be a ruled line or a sheet's edge; and to be the desk."""
+    scores = _look(features_of(picture), level=0)
+    return np.moveaxis(1 / (1 + np.exp(-scores.clip(-20, 20))), 2, 0)
 
 
-def _darkening(values: np.ndarray, paper: np.ndarray) -> np.ndarray:
-    """As a share of the light, ink is as strong in a shadow as out of it."""
-    taken = (paper - np.minimum(values, paper)) * np.float32(255) / np.maximum(paper, _DIMMEST)
-    return taken.max(axis=2).astype(np.uint8)
+def features_of(picture: Image.Image) -> np.ndarray:
+    """How much each colour differs from its surroundings, and how bright those are."""
+    picture = picture.convert("RGB")
+    around = picture.filter(ImageFilter.BoxBlur(10))
+    own, usual = np.asarray(picture, np.float32), np.asarray(around, np.float32)
+    # As a share of the light, ink is as strong in a shadow as out of it. A faint pen is boosted.
+    difference = np.arcsinh(16 * (own - usual) / (usual + 24))
+    return np.dstack([difference, np.asarray(around.convert("L"), np.float32) / 64 - 2])
 
 
-def _fat_strokes(narrow: np.ndarray, paper: np.ndarray, strongest: int) -> np.ndarray:
-    """Of the broad, dark patches, those with an edge all round. A shadow fades out on some side."""
-    darkening = _darkening(narrow, paper)
-    dark, reach = darkening > max(2 * _FAINTEST, 0.45 * strongest), 2 + max(darkening.shape) // 100
-    rim, is_fat = dark & ~shrink(dark, 1), np.zeros_like(dark)
-    step = _darkening(shrink(narrow, reach), spread(narrow, reach))
-    for points in patches(dark):
-        is_edge = step[*points[rim[*points.T]].T] > 0.4 * strength_of(darkening[*points.T])
-        is_fat[*points.T] = is_edge.sum() >= 0.8 * len(is_edge)
-    return spread(is_fat, 2)
+def _look(fine: np.ndarray, level: int) -> np.ndarray:
+    """Work at half the size, with help from the levels below. Arrays are (rows, columns, any)."""
+    height, width, _ = fine.shape
+    even = np.pad(fine, [(0, height % 2), (0, width % 2), (0, 0)])
+    coarse = np.dstack([even[::2, ::2], even[::2, 1::2], even[1::2, ::2], even[1::2, 1::2]])
+    coarse = np.maximum(_layer(coarse, f"down{level}"), 0)
+    coarse += np.maximum(_layer(coarse, f"before{level}"), 0)
+    # What is found anywhere is told to every pixel: that the page is ruled, or the pen is blue.
+    coarse += _layer(coarse.max(axis=(0, 1), keepdims=True), f"whole{level}")
+    if level + 1 < LEVELS:
+        coarse += _look(coarse, level + 1)
+    coarse = np.maximum(_layer(coarse, f"after{level}"), 0)
+    # Each coarse pixel gives the values of the four fine ones that it was made from.
+    fours = _layer(coarse, f"up{level}").reshape(*coarse.shape[:2], 2, 2, -1)
+    return fours.swapaxes(1, 2).reshape(*even.shape[:2], -1)[:height, :width]
 
 
-def _ink_is_light(picture: Image.Image, on_sheet: np.ndarray) -> bool:
-    """Whether what stands out from the paper is lighter than it."""
-    small = picture.reduce(math.ceil(max(picture.size) / 320))
-    values = np.asarray(small, dtype=np.float32)
-    inside = shrink(np.asarray(Image.fromarray(on_sheet).resize(small.size)), max(small.size) // 50)
-    # Around a fine stroke most is paper, however patchy the light. A fat one needs the rim.
-    around = small.resize((60, 60), Image.Resampling.BOX).filter(ImageFilter.MedianFilter(5))
-    nearby = values - np.asarray(around.resize(small.size, Image.Resampling.BILINEAR))
-    from_rim = values[inside] - np.median(values[rim_of(inside)], axis=0)
-    # The sheet may be a mere fold, and the rest a desk. Where they disagree, ink is usually dark.
-    return min(_lean(nearby), _lean(nearby[inside])) + 0.7 * _lean(from_rim) > 0
+def _layer(x: np.ndarray, name: str) -> np.ndarray:
+    """x @ weights + bias, where each neighbour of a pixel has weights of its own."""
+    weights, bias = _parameters()[name], _parameters()[f"{name}_bias"]
+    (height, width, _), reach = x.shape, len(weights) // 2
+    framed = np.pad(x, [(reach, reach), (reach, reach), (0, 0)])
+    y = np.tile(bias, (height, width, 1))
+    for row, column in np.ndindex(weights.shape[:2]):
+        y += framed[row : row + height, column : column + width] @ weights[row, column]
+    return y
 
 
-def _lean(differences: np.ndarray) -> float:
-    """From -1 if the largest differences are all negative, to 1 if they are all positive."""
-    cubes = differences * differences * differences
-    return float(cubes.sum() / (np.abs(cubes).sum() + 1))
-
-
-def find_ink(contrast: np.ndarray, paper: np.ndarray, on_sheet: np.ndarray) -> np.ndarray:
-    """True where a stroke is: above the paper's grain, and a fair part of its own strength."""
-    low, typical, high = np.percentile(contrast[on_sheet], [30, 50, 70]).tolist()
-    least = typical + np.clip(4 * (high - low), _FAINTEST, 60)
-    # Where the light is dim, the same grain is a larger share of it.
-    dimness = np.median(paper[on_sheet]).astype(np.float32) / np.maximum(paper, _DIMMEST)
-    inked = contrast > float(least) * np.maximum(dimness, 1)
-    inked &= contrast > spread(contrast, max(inked.shape) // 60) // 6  # Not a JPEG's ripples.
-    for points in patches(inked):
-        own = contrast[*points.T]
-        inked[*points.T] = own > typical + 0.3 * (strength_of(own) - typical)
-    return inked
-
-
-def strength_of(contrast: np.ndarray) -> float:
-    """Not the very strongest pixel, which may be a speck."""
-    return float(np.sort(contrast)[-math.isqrt(len(contrast))])
-
-
-def roughness(contrast: np.ndarray, paper: np.ndarray, inked: np.ndarray) -> np.ndarray:
-    """How much the ground varies near each pixel. It is negative where ink hides all of it."""
-    ground = blurred((paper * (1 - contrast / np.float32(255))).astype(np.uint8), 1)
-    near_ink, reach = spread(inked, 3), 5 + max(inked.shape) // 150
-    lightest = spread(np.where(near_ink, 0, ground), reach).astype(np.float32)
-    darkest = shrink(np.where(near_ink, 255, ground), reach)
-    return 255 * (lightest - darkest) / np.maximum(lightest, _DIMMEST)
+@cache
+def _parameters() -> dict[str, np.ndarray]:
+    with np.load(NETWORK_FILE) as file:
+        return {name: values.astype(np.float32) for name, values in file.items()}

@@ -1,26 +1,15 @@
 """A mark is some ink on a page, and knows its own place, strength and shape."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
-from mnistlab.handwriting.ink import strength_of
 from mnistlab.handwriting.masks import bounds, mask_of, patches, spread, stroke_width
+from mnistlab.handwriting.page import Page
 from mnistlab.handwriting.prepare import like_mnist
 from mnistlab.handwriting.shapes import SEVERAL, chances_of
-
-
-@dataclass(frozen=True)
-class Page:
-    """What the marks of one picture share."""
-
-    contrast: np.ndarray
-    inked: np.ndarray
-    roughness: np.ndarray
-    tilt: float = 0.0  # Clockwise, in radians.
 
 
 class Mark:
@@ -34,7 +23,7 @@ class Mark:
         self.left, self.right = float(self.across.min()), float(self.across.max() + 1)
         self.height, self.width = self.bottom - self.top, self.right - self.left
         self.size, self.area = max(self.height, self.width), len(points)
-        self.strength = strength_of(page.contrast[*points.T])
+        self.strength = float(np.percentile(page.ink[*points.T], 80))  # How surely it is ink.
 
     def __add__(self, other: "Mark") -> "Mark":
         return Mark(np.concatenate([self.points, other.points]), self.page)
@@ -45,9 +34,8 @@ class Mark:
         soft_edge = 1 + int(self.size) // 40
         start = np.maximum(self.points.min(axis=0) - soft_edge, 0)
         box = tuple(map(slice, start, self.points.max(axis=0) + 1 + soft_edge))
-        contrast = self.page.contrast[box]
-        own = mask_of(self.points - start, contrast.shape)
-        ink = np.clip(contrast / np.percentile(contrast[own], 80), 0, 1).astype(np.float32)
+        ink = np.clip(self.page.ink[box] / self.strength, 0, 1)
+        own = mask_of(self.points - start, ink.shape)
         ink *= own | (spread(own, soft_edge) & ~self.page.inked[box])
         if self.page.tilt:
             picture, angle = Image.fromarray(np.pad(ink, 2)), math.degrees(self.page.tilt)
@@ -79,13 +67,9 @@ class Mark:
     def pen(self) -> float:
         return stroke_width(self.ink)
 
-    @cached_property
-    def clarity(self) -> float:
-        """How many times its strength outdoes the roughness of the ground beside it."""
-        beside = self.page.roughness[*self.points.T]
-        beside = beside[beside >= 0]
-        is_seen = len(beside) > min(self.area / 2, 3 * self.size)  # A pattern leaves little ground.
-        return float(self.strength / max(1, np.median(beside))) if is_seen else 1
+    @property
+    def is_plain_ink(self) -> bool:
+        return self.strength > 0.85
 
     @cached_property
     def meets_the_frame(self) -> bool:

@@ -1,62 +1,36 @@
 """Choosing the marks that are writing, and putting them in reading order."""
 
-import numpy as np
-
 from mnistlab.errors import DataError
 from mnistlab.handwriting.grouping import join_strokes
-from mnistlab.handwriting.marks import Mark, Page
-from mnistlab.handwriting.masks import blurred, patches
+from mnistlab.handwriting.marks import Mark
+from mnistlab.handwriting.masks import patches
+from mnistlab.handwriting.page import Page
 
 _MOST_STROKES = 600  # Any more are the smallest, and are taken for specks.
 
 
-def find_marks(page: Page, name: str) -> tuple[list[Mark], list[Mark]]:
-    """The marks that are clearly on paper, and those that may be a fold, a pattern or a thumb."""
-    found = [Mark(points, page) for points in patches(page.inked)]
-    if any(mark.clarity > 6 and mark.is_curved for mark in found[_MOST_STROKES:]):
+def find_marks(page: Page, name: str) -> list[Mark]:
+    """Everything that may be ink, with the strokes of each digit joined."""
+    found = [it for points in patches(page.inked) if (it := Mark(points, page)).strength > 0.25]
+    if any(mark.is_curved for mark in found[_MOST_STROKES:]):
         raise DataError(f"{name} has over {_MOST_STROKES} marks. Photograph a part of it.")
-    clutter = 255 * page.inked.astype(np.uint8)
-    for mark in found[:_MOST_STROKES]:
-        if mark.clarity > 3 or _is_fine_digit(mark):
-            clutter[*mark.points.T] = 0
-    # Part of a pattern may stand out by chance, but it has the rest of the pattern around it.
-    clutter = np.maximum(clutter, blurred(clutter, max(clutter.shape) // 20))
-    clear, doubtful = list[Mark](), list[Mark]()
-    for mark in found[:_MOST_STROKES]:
-        (clear if clutter[*mark.points.T].mean() < 16 else doubtful).append(mark)
-    marks = join_strokes(clear)
-    on_paper = [mark for mark in marks if not mark.meets_the_frame]
-    doubtful += [mark for mark in marks if mark.meets_the_frame]
-    return on_paper, sorted((it for it in doubtful if it.clarity > 0.8), key=lambda it: -it.area)
+    # A trace of a crease or a line is kept apart, so that it cannot spoil the digit beside it.
+    strokes = [mark for mark in found[:_MOST_STROKES] if mark.strength > 0.65]
+    traces = [mark for mark in found[:_MOST_STROKES] if mark.strength <= 0.65 and mark.size > 4]
+    return join_strokes(strokes) + join_strokes(traces)
 
 
-def _is_fine_digit(mark: Mark) -> bool:
-    """Whether it is a digit in a fine line, which no fold or shadow ever is."""
-    is_fine = mark.clarity > 1.2 and mark.is_curved and mark.height > 9 * mark.pen
-    return is_fine and mark.as_digit > 0.8
-
-
-def sort_marks(on_paper: list[Mark], doubtful: list[Mark]) -> tuple[list[Mark], list[Mark]]:
+def sort_marks(marks: list[Mark]) -> tuple[list[Mark], list[Mark]]:
     """The marks of a digit's size, and the smaller ones. Specks and surroundings are left out."""
-    if not (examples := _examples(on_paper, doubtful)):
+    if not (examples := _examples(marks)):
         return [], []
     height = min(min(mark.size, 1.5 * mark.height) for mark in examples)
-    strength, area = min(it.strength for it in examples), min(it.area for it in examples)
-    pen = max(mark.pen for mark in examples)
-
-    digits, small = list(examples), list[Mark]()
-    for mark in on_paper + doubtful:
-        if mark in examples or mark.strength < strength / 2:
-            continue
-        is_shadow = mark.size > 12 and mark.pen > 2 * pen and mark.strength < strength
-        is_trusted = mark not in doubtful and (mark.clarity > 6 or _is_fine_digit(mark))
-        # A line as dark and fine as the pen's is never left out, wherever it lies.
-        if mark.clarity > 6 and mark.height > 0.8 * height and mark.strength > 0.8 * strength:
-            is_trusted |= mark.is_curved and mark.pen < 1.5 * pen
-        if (is_shadow or not is_trusted) and not any(_belongs(mark, it) for it in examples):
-            continue
+    area = min(mark.area for mark in examples)
+    digits, small = list[Mark](), list[Mark]()
+    for mark in _written(marks, examples):
         shortest = height * (0.7 if mark.is_straight else 0.4)  # Any scrap of a stroke is like a 1.
-        (digits if mark.height >= shortest and mark.area >= area / 25 else small).append(mark)
+        is_large = mark in examples or (mark.height >= shortest and mark.area >= area / 25)
+        (digits if is_large else small).append(mark)
 
     strays = []
     for mark in small:
@@ -72,36 +46,37 @@ def sort_marks(on_paper: list[Mark], doubtful: list[Mark]) -> tuple[list[Mark], 
     return digits, strays
 
 
-def _examples(on_paper: list[Mark], doubtful: list[Mark]) -> list[Mark]:
-    """The plainest digits, which show how small and faint this page's writing may be."""
-    sure = [mark for mark in on_paper if mark.is_sure]
-    if not any(map(_may_be_all_there_is, sure)):
-        strokes = [mark for mark in on_paper[:9] + doubtful[:9] if _may_be_all_there_is(mark)]
-        weights = {it: it.area * it.strength**2 * (10 if it in on_paper else 1) for it in strokes}
-        return sorted(strokes, key=weights.__getitem__)[-1:]
-    # Crumbs and smudges can look like digits too, but only far smaller or fainter ones.
-    strength, height = max(it.strength for it in sure), max(it.height for it in sure)
-    return [it for it in sure if it.strength > strength / 10 and it.height > height / 4.5] or sure
+def _examples(marks: list[Mark]) -> list[Mark]:
+    """The plainest digits, which show how small this page's writing may be."""
+    plain = [it for it in marks if it.strength > 0.5 and it.size >= max(5, 2.6 * it.pen)]
+    sure = [mark for mark in plain if mark.is_sure and mark.is_plain_ink] or plain[:1]
+    # Crumbs can look like digits too, but only far smaller ones.
+    tallest = max((mark.height for mark in sure), default=0)
+    return [mark for mark in sure if mark.height > tallest / 4.5]
 
 
-def _may_be_all_there_is(mark: Mark) -> bool:
-    """Whether it is more than a dot, a blot, or a faint scrap of a ruled line."""
-    is_slight = mark.height < 12 or mark.width > 3 * mark.height or mark.pen < 1.4
-    is_scrap = is_slight and mark.strength < 100 and not (mark.is_curved and mark.clarity > 8)
-    return mark.size >= max(5, 2.6 * mark.pen) and not is_scrap
+def _written(marks: list[Mark], examples: list[Mark]) -> list[Mark]:
+    """The marks that are surely a digit, or plainly a pen's line, or lie in a row with a digit."""
+    sure = [mark for mark in marks if mark.is_sure or mark in examples]
+    pen, tallest = max(it.pen for it in examples), max(it.height for it in examples)
+
+    def is_line(mark: Mark) -> bool:
+        is_strip_of_desk = mark.meets_the_frame and mark.size > 3 * tallest
+        may_be_digits = mark.is_plain_ink and mark.as_digit + mark.as_several > 0.5
+        is_ink = may_be_digits or mark.strength > 0.96
+        return is_ink and mark.pen < 2 * pen and not is_strip_of_desk
+
+    return [it for it in marks if it in sure or is_line(it) or _is_in_a_row(it, sure)]
 
 
-def _belongs(mark: Mark, digit: Mark) -> bool:
-    """Whether a doubtful mark is in the same hand as a digit, and in its row or shaped like one."""
-    is_same_hand = (
-        0.5 < mark.height / digit.height < 3
-        and 0.62 < mark.strength / digit.strength < 1.6
-        and 0.5 < mark.pen / digit.pen < 2.5
+def _is_in_a_row(mark: Mark, digits: list[Mark]) -> bool:
+    """Whether a mark lies where the next digit might. Surer ink may lie further off."""
+    return any(
+        mark.shared_height(digit) > 0.5 * min(mark.height, digit.height)
+        and mark.gap(digit) < 6 * mark.strength * digit.height
+        and (mark.is_plain_ink or 0.5 < mark.height / digit.height < 1.5)
+        for digit in digits
     )
-    is_near = mark.clarity > 3 or mark.gap(digit) < 2 * digit.height
-    is_in_row = is_near and mark.shared_height(digit) > 0.4 * digit.height
-    is_shaped = mark.clarity > 2 and mark.is_curved and mark.as_digit > 0.8
-    return is_same_hand and (is_in_row or is_shaped)
 
 
 def _is_point(mark: Mark, digits: list[Mark]) -> bool:

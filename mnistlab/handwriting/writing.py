@@ -1,24 +1,20 @@
 """Finding what is written in a picture, by running each stage in turn."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
 from PIL import Image
 
 from mnistlab.handwriting.doubts import CLOSE, STRAY, doubts_about
 from mnistlab.handwriting.grouping import cut_apart
-from mnistlab.handwriting.ink import contrast_with_paper, find_ink, roughness
-from mnistlab.handwriting.marks import Mark, Page
-from mnistlab.handwriting.masks import bounds, patches
+from mnistlab.handwriting.marks import Mark
+from mnistlab.handwriting.masks import patches
+from mnistlab.handwriting.page import Page, as_page
 from mnistlab.handwriting.rows import find_marks, in_rows, sort_marks
-from mnistlab.handwriting.ruling import erase_ruling
-from mnistlab.handwriting.sheet import find_sheet
 
-_WORKING_SIDE = 1280  # Larger pictures are shrunk to about this, which also calms their noise.
+_GLANCE_SIDE, _WORKING_SIDE = 256, 1280
+_BEST_HEIGHT = 70  # In pixels. Most digits that the network learned from were no taller.
 _MOST_CUTS = 20  # Looking for a cut is slow, and a page with more odd marks than this is text.
-_SLIGHT_TILT = math.radians(4)  # People's digits lean by more, and turning them blurs them.
 
 
 @dataclass
@@ -27,7 +23,7 @@ class Writing:
 
     rows: list[list[Mark]]
     unreadable: dict[Mark, str]
-    factor: int  # How many of the picture's pixels make the side of one of a mark's.
+    was_cut: bool  # Whether any of the digits were cut apart.
 
     @property
     def marks(self) -> list[Mark]:
@@ -42,37 +38,30 @@ class Writing:
     def doubts(self) -> list[str]:
         """Each reason that the picture may be misread, once."""
         pairs = [pair for row in self.rows for pair in pairwise(row)]
-        close = [CLOSE for first, second in pairs if first.distance(second) < 0.04 * first.height]
+        is_close = any(first.distance(second) < 0.04 * first.height for first, second in pairs)
+        close = [CLOSE] if is_close or self.was_cut else []
         return list(dict.fromkeys([*self.unreadable.values(), *close]))
 
 
 def find_writing(picture: Image.Image, name: str, of_digits: bool = True) -> Writing:
     """What is written. Unless it is `of_digits`, marks are not cut, nor judged by their shape."""
-    factor = math.ceil(max(picture.size) / _WORKING_SIDE)
-    digits, strays = sort_marks(*find_marks(_as_page(picture.reduce(factor)), name))
+    digits, strays = sort_marks(find_marks(_page_of(picture), name))
+    count = len(digits)
     if of_digits and sum(mark.is_several for mark in digits) <= _MOST_CUTS:
         digits = [part for mark in digits for part in cut_apart(mark)]
-    doubts = doubts_about(digits) if of_digits else {}
-    return Writing(in_rows(digits, strays), dict.fromkeys(strays, STRAY) | doubts, factor)
+    doubts = dict.fromkeys(strays, STRAY) | (doubts_about(digits) if of_digits else {})
+    return Writing(in_rows(digits, strays), doubts, was_cut=len(digits) > count)
 
 
-def _as_page(picture: Image.Image) -> Page:
-    on_sheet, tilt = find_sheet(picture)
-    contrast, paper = contrast_with_paper(picture, on_sheet)
-    box = bounds(on_sheet)
-    erased, tilt_of_lines = erase_ruling((contrast * on_sheet)[box], on_sheet[box])
-    np.copyto(contrast[box], erased, where=on_sheet[box])
-    # What seemed the edge of a sheet may be a fold or a shadow, with more of the page beyond it.
-    if not on_sheet.all():
-        contrast, _ = erase_ruling(contrast, np.ones_like(on_sheet))
-    inked = find_ink(contrast, paper, on_sheet)
-    page = Page(contrast, inked, roughness(contrast, paper, inked))
-    beyond = (Mark(points, page) for points in patches(inked & ~on_sheet))
-    digits_beyond = (it.clarity > 8 and it.is_sure and it.height > 7 * it.pen for it in beyond)
-    inked_beyond = (inked & ~on_sheet).sum() / max(1, (~on_sheet).sum())
-    if inked_beyond < 0.15 and any(digits_beyond):
-        tilt = 0.0
-    elif inked_beyond > 0.04:  # A desk with a pattern.
-        page = replace(page, inked=inked & on_sheet)
-    tilt = tilt or tilt_of_lines
-    return replace(page, tilt=tilt if abs(tilt) > _SLIGHT_TILT else 0.0)
+def _page_of(picture: Image.Image) -> Page:
+    """The ink, at a size that suits the writing. A glance shows how large that is."""
+    glance = as_page(picture, _GLANCE_SIDE)
+    if max(picture.size) <= _GLANCE_SIDE:
+        return glance
+    marks = [Mark(points, glance) for points in patches(glance.inked)[:30]]
+    marks = [mark for mark in marks if mark.size > 6 and mark.strength > 0.15]
+    heights = [mark.height for mark in marks if mark.is_plain_ink and mark.as_digit > 0.9]
+    # Anything but a plain digit may be finer writing, which needs a closer look.
+    least = _GLANCE_SIDE if len(heights) == len(marks) else _WORKING_SIDE / 2
+    side = _GLANCE_SIDE * _BEST_HEIGHT / min(heights, default=1)
+    return as_page(picture, min(max(side, least), _WORKING_SIDE))

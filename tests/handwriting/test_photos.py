@@ -3,7 +3,7 @@ from contextlib import nullcontext
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
 import mnistlab as ml
 from mnistlab import prepare_digits
@@ -110,6 +110,53 @@ def test_a_far_1_on_the_edge_of_a_shadow_stays_in_its_row(model):
     ink = np.pad(ink, [(200, 200), (50, 50)])
     light = 0.87 + 0.13 * np.tanh((np.arange(ink.shape[1]) - 95) / 20)
     assert model.predict(prepare_digits((200 - 0.45 * ink) * light)).tolist() == [1, 7, 7]
+
+
+@pytest.mark.parametrize("strength", [0.2, 0.35])
+def test_a_faint_fine_row_under_a_black_marker_is_not_lost(strength, mnist, model):
+    generator, ink = np.random.default_rng(0), np.zeros((500, 700))
+    for column, image in enumerate(mnist.test.images[:5]):
+        fine = with_a_fine_pen(image, 70, generator, 2)
+        ink[100:200, 50 + 120 * column :][:, :100] = 0.9 * enlarge(image, 100)
+        ink[270:, 65 + 120 * column :][: len(fine), : fine.shape[1]] = strength * fine
+    photo = 170 * (1 - ink / 255) + generator.normal(0, 2, ink.shape)
+    with warnings.catch_warnings(action="ignore"):  # So faint a digit may be doubted.
+        assert model.predict(prepare_digits(photo)).tolist() == 2 * [7, 2, 1, 0, 4]
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_a_white_card_on_a_black_desk_is_no_stroke_of_chalk(number, mnist, model):
+    card = np.pad(215 - 0.75 * enlarge(mnist.test.images[number], 220), 40, mode="edge")
+    photo = np.pad(card, [(90, 90), (170, 170)], constant_values=18)
+    photo += np.random.default_rng(0).normal(0, 2, photo.shape)
+    assert model.predict(prepare_digits(photo)).tolist() == [mnist.test.labels[number]]
+
+
+def test_a_stroke_that_is_hardly_ink_is_shown_and_not_read():
+    ink = np.array(drawn(SEVEN, moved(ONE, 80), size=(200, 120)))
+    ink[:, 100:] //= 6
+    with pytest.warns(UserWarning, match="may be faint ink"):
+        writing = writing_in(ink, "A drawing")
+    assert [mark in writing.unreadable for mark in writing.marks] == [False, True]
+
+
+def test_a_drawing_may_be_in_a_grey_pen_and_a_black_one(model):
+    ink = np.array(drawn(SEVEN, moved(ONE, 80), size=(200, 120)))
+    ink[:, 100:] //= 3
+    assert model.predict(prepare_digits(255 - ink)).tolist() == [7, 1]
+
+
+def test_a_1_in_a_row_of_its_own_is_not_lost(model):
+    strokes = [moved(ONE, 40, 30, 0.3), moved(SEVEN, 200, 130, 0.3), moved(SEVEN, 300, 130, 0.3)]
+    ink = np.asarray(drawn(*strokes, size=(420, 240), pen=2).filter(ImageFilter.BoxBlur(0.6)))
+    photo = 150 - 0.25 * ink + np.random.default_rng(0).normal(0, 1.5, ink.shape)
+    assert model.predict(prepare_digits(photo)).tolist() == [1, 7, 7]
+
+
+def test_a_piece_that_lies_within_a_digit_is_no_second_digit():
+    picture = drawn(moved(SEVEN, 32, 27, 0.6), size=(140, 180), pen=3)
+    ImageDraw.Draw(picture).arc((30, 28, 110, 160), 215, 175, 255, 3)
+    assert [mark.height > 100 for mark in writing_in(picture, "The picture").marks] == [True]
 
 
 def test_letters_side_by_side_stay_apart_for_a_model_of_letters():

@@ -38,9 +38,6 @@ def _gain(first: Mark, second: Mark) -> float:
         return 0
     if small.size < 0.2 * large.size:  # A crumb has no shape to judge, and a speck must be nearer.
         return (0.12 if small.size > 0.05 * large.size else 0.04) - distance
-    shared_box = max(0, small.shared_width(large)) * max(0, small.shared_height(large))
-    if shared_box > 0.8 * small.width * small.height and distance < 0.06:
-        return 0.06 - distance  # Two digits do not lie in one place.
     both = large + small
     if both.as_digit < 0.3 or both.is_straight:  # Join broken parts, but not neighbours in a row.
         return 0.1 - distance if min(large.height, small.height) < 0.6 * height else 0

@@ -12,6 +12,7 @@ from mnistlab.handwriting.ink import chances_in
 from mnistlab.handwriting.masks import patches, spread
 
 _SMALLEST_SIDE = 120  # The network learned from no smaller pictures.
+_FAINTEST = 20  # Of 255.
 _SLIGHT_TILT = math.radians(4)  # People's digits lean by more, and turning them blurs them.
 
 
@@ -54,7 +55,8 @@ def as_page(picture: Image.Image, longest_side: float) -> Page:
 def _as_drawn(shades: np.ndarray) -> np.ndarray:
     """Each stroke is measured against its own darkest part, so that pens may differ."""
     darkest = spread(shades, max(shades.shape) // 20)
-    return np.minimum(1, 1.2 * shades / np.maximum(darkest, 1 + 0.35 * shades.max()))
+    faintest = max(_FAINTEST, 1 + 0.35 * shades.max())  # Or a JPEG's ripples would be strokes.
+    return np.minimum(1, 1.2 * shades / np.maximum(darkest, faintest))
 
 
 def _resized(picture: Image.Image, side: float) -> Image.Image:
@@ -66,9 +68,9 @@ def _tilt_of(lines: np.ndarray) -> float:
     """How far ruling and a sheet's edges are turned, up to an eighth of a turn either way."""
     blurred = Image.fromarray((255 * lines * lines).astype(np.uint8)).filter(GaussianBlur(1.5))
     down, across = np.gradient(np.pad(np.asarray(blurred, np.float32), 1, mode="edge"))
-    slopes = (across + 1j * down)[np.hypot(across, down) > 8]
+    angles = np.arctan2(down, across)[np.hypot(across, down) > 8]
     # Four times the angle is the same for all four edges of a sheet, so it can be averaged.
-    total = np.exp(4j * np.angle(slopes)).sum()
-    is_plain = abs(total) > max(0.5 * len(slopes), 2 * max(lines.shape))
+    total = np.exp(4j * angles).sum()
+    is_plain = abs(total) > max(0.5 * len(angles), 2 * max(lines.shape))
     tilt = float(np.angle(total)) / 4
     return tilt if is_plain and abs(tilt) > _SLIGHT_TILT else 0.0

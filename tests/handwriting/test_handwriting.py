@@ -50,6 +50,7 @@ def test_a_digit_on_a_card_with_transparent_margins(mnist, model):
     [
         np.zeros((28, 28)),
         np.ones((1, 1)),
+        np.pad(np.full((40, 4), 252, np.uint8), 50, constant_values=255),
         Image.new("RGBA", (50, 50)),
         *(paper(np.random.default_rng(seed)).clip(0, 255) for seed in range(5)),
     ],

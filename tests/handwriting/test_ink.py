@@ -18,7 +18,8 @@ def test_the_network_finds_the_ink_in_fresh_scenes_of_the_kinds_that_its_tool_ma
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 500), (500, 1), (127, 65), (1300, 7)])
 def test_a_picture_of_any_shape_has_a_page_of_that_shape(size):
-    page = as_page(Image.new("RGB", size, "wheat"), 2000)
+    paper = np.random.default_rng(0).integers(200, 204, size[::-1], np.uint8)
+    page = as_page(Image.fromarray(paper), 2000)
     assert (page.ink.shape, page.ink.dtype, page.tilt) == (size[::-1], "float32", 0)
     assert page.ink.max() < 0.5
 

@@ -153,12 +153,6 @@ def test_a_1_in_a_row_of_its_own_is_not_lost(model):
     assert model.predict(prepare_digits(photo)).tolist() == [1, 7, 7]
 
 
-def test_a_piece_that_lies_within_a_digit_is_no_second_digit():
-    picture = drawn(moved(SEVEN, 32, 27, 0.6), size=(140, 180), pen=3)
-    ImageDraw.Draw(picture).arc((30, 28, 110, 160), 215, 175, 255, 3)
-    assert [mark.height > 100 for mark in writing_in(picture, "The picture").marks] == [True]
-
-
 def test_letters_side_by_side_stay_apart_for_a_model_of_letters():
     picture = Image.new("L", (300, 120), 255)
     ImageDraw.Draw(picture).text((30, 20), "HAKE", 0, font_size=70)

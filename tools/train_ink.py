@@ -1,4 +1,4 @@
-"""Train the network that finds ink. It needs PyTorch, whose convolutions are the faster to train.
+"""Train the network that finds ink. It needs PyTorch, which trains convolutions far faster.
 
 python -m tools.train_ink [--more]
 """
@@ -70,11 +70,8 @@ def as_kernel(name: str, weights: torch.Tensor) -> torch.Tensor:
 def look(fine: torch.Tensor, parameters: Parameters, level: int = 0) -> torch.Tensor:
     """The twin of `ink._look`, for (pictures, values, height, width)."""
 
-    def of(name: str) -> tuple[torch.Tensor, torch.Tensor]:
-        return parameters[f"{name}{level}"], parameters[f"{name}{level}_bias"]
-
     def convolve(x: torch.Tensor, name: str, side: int, **options: int) -> torch.Tensor:
-        weights, bias = of(name)
+        weights, bias = parameters[f"{name}{level}"], parameters[f"{name}{level}_bias"]
         kernel = weights.view(len(weights), side, side, -1).permute(0, 3, 1, 2)
         return functional.conv2d(x, kernel, bias, **options)
 
@@ -160,6 +157,7 @@ def as_arrays(parameters: Parameters) -> dict[str, np.ndarray]:
 def main(more: bool) -> None:
     torch.manual_seed(0)
     parameters = saved_parameters() if more else first_parameters()
+    # Going on is worth most with scenes that the network has not seen, so the clock picks them.
     steps, rate, seed = (8000, 0.003, int(time.time())) if more else (32_000, 0.007, 0)
     with ProcessPoolExecutor() as pool:
         train(parameters, batches(pool, seed), steps, rate)

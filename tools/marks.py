@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
+import mnistlab as ml
 from mnistlab.handwriting.masks import bounds
 from tools.pages import centre_line
 from tools.photos import blotches, pick
@@ -52,6 +53,17 @@ SIGNS = [
     *["30 29, 60 59, 03 93, 06 96", "40 48, 12 76, 72 16", "04 94 94 61, 94 67"],
     *["00 90 90 99 99 09 09 00", "40 89 89 09 09 40", "05 23 55 77 95"],
 ]
+
+
+@cache
+def originals() -> ml.Dataset:
+    """MNIST's last 5,000 training digits are kept for tuning, and its test digits for reports."""
+    return ml.load().train.subset(np.arange(55_000))
+
+
+@cache
+def originals_of(digit: int) -> np.ndarray:
+    return originals().images[originals().labels == digit]
 
 
 def cropped(ink: np.ndarray | Image.Image) -> np.ndarray:

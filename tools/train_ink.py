@@ -62,11 +62,6 @@ def saved_parameters() -> Parameters:
     return {name: values.contiguous().requires_grad_() for name, values in flat.items()}
 
 
-def as_kernel(name: str, weights: torch.Tensor) -> torch.Tensor:
-    side = 3 if name.startswith(("before", "after")) else 1
-    return weights.view(len(weights), side, side, -1)
-
-
 def look(fine: torch.Tensor, parameters: Parameters, level: int = 0) -> torch.Tensor:
     """The twin of `ink._look`, for (pictures, values, height, width)."""
 
@@ -147,7 +142,8 @@ def as_arrays(parameters: Parameters) -> dict[str, np.ndarray]:
     arrays = {}
     for name, values in parameters.items():
         if values.ndim == 2:
-            values = as_kernel(name, values).permute(1, 2, 3, 0)
+            side = 3 if name.startswith(("before", "after")) else 1
+            values = values.view(len(values), side, side, -1).permute(1, 2, 3, 0)
         arrays[name] = np.ascontiguousarray(values.detach().numpy(), np.float16)
     return arrays
 

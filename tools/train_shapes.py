@@ -4,7 +4,6 @@ python -m tools.train_shapes
 """
 
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from mnistlab.handwriting.prepare import like_mnist
 from mnistlab.handwriting.shapes import NETWORK_FILE, OTHER, SEVERAL
 from mnistlab.training.recipes import Recipe
 from tools import marks
-from tools.marks import Generator
+from tools.marks import Generator, originals, originals_of
 from tools.photos import pick
 from tools.styles import with_other_styles
 
@@ -28,17 +27,6 @@ RECIPE = Recipe(
 )
 BATCHES, BATCH = 60, 4000
 _LETTERS = "aAcCdeEfFhHkKLmMnNpPrRtTuUvVwWxXY+=#%&@*"
-
-
-@cache
-def originals() -> ml.Dataset:
-    """MNIST's last 5,000 training digits are kept for tuning, and its test digits for reports."""
-    return ml.load().train.subset(np.arange(55_000))
-
-
-@cache
-def originals_of(digit: int) -> np.ndarray:
-    return originals().images[originals().labels == digit]
 
 
 def one_digit(digit: int, pen: int, generator: Generator) -> np.ndarray:

@@ -63,5 +63,5 @@ def _page_of(picture: Image.Image) -> Page:
     heights = [mark.height for mark in marks if mark.is_plain_ink and mark.as_digit > 0.9]
     # Anything but a plain digit may be finer writing, which needs a closer look.
     least = _GLANCE_SIDE if len(heights) == len(marks) else _WORKING_SIDE / 2
-    side = _GLANCE_SIDE * _BEST_HEIGHT / min(heights, default=1)
-    return as_page(picture, min(max(side, least), _WORKING_SIDE))
+    side = max(least, _GLANCE_SIDE * _BEST_HEIGHT / min(heights, default=1))
+    return glance if side == _GLANCE_SIDE else as_page(picture, min(side, _WORKING_SIDE))

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageFilter
 
+from tools.photos import pick
+
 
 class Dice:
     """Numbers come as Python's own floats, which leave float32 arrays in float32."""
@@ -19,7 +21,7 @@ class Dice:
         return self.generator.random() < share
 
     def pick(self, choices: Sequence[Any]) -> Any:
-        return choices[self.generator.integers(len(choices))]
+        return pick(self.generator, choices)
 
     def between(self, least: float, most: float) -> float:
         return least + (most - least) * self.generator.random()

@@ -1,26 +1,12 @@
 """Writing in every kind of pen: where its ink lies, and how strongly."""
 
-from functools import cache
-
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-import mnistlab as ml
 from tools import marks
 from tools.scenes.dice import Dice, softened
 
 _FINEST = 1.7  # A finer pen is drawn this wide, and fainter, as a lens would show it.
-
-
-@cache
-def _mnist() -> ml.Dataset:
-    return ml.load().train.subset(np.arange(55_000))
-
-
-@cache
-def _ones() -> np.ndarray:
-    """A 1 that stands alone is the hardest digit to tell from a crease."""
-    return _mnist().images[_mnist().labels == 1]
 
 
 def _stroked(dice: Dice, height: float, pen: float) -> Image.Image:
@@ -71,16 +57,14 @@ def _row(dice: Dice, height: float, pen: float, kind: str, length: int) -> Image
         if length > 2 and dice.chance(0.005):
             blot = Image.fromarray(marks.blot(dice.generator))
             mark = blot.resize([round(own * side / 35) + 1 for side in blot.size])
-        elif kind == "one":
-            mark = _enlarged(dice, own, weight, _ones())
         elif kind == "line":
             mark = _stroked(dice, own, max(pen, _FINEST))
+        elif kind == "print":
+            mark = _printed(dice, own)
+        elif kind == "one":  # A 1 that stands alone is the hardest digit to tell from a crease.
+            mark = _enlarged(dice, own, weight, marks.originals_of(1))
         else:
-            mark = (
-                _printed(dice, own)
-                if kind == "print"
-                else _enlarged(dice, own, weight, _mnist().images)
-            )
+            mark = _enlarged(dice, own, weight, marks.originals().images)
         mark = mark.crop(mark.getbbox())
         top = (canvas.height - mark.height) / 2 + height * dice.between(-0.25, 0.25)
         canvas.paste(255, (round(left), round(top)), mark)
